@@ -1,0 +1,31 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { Refusal } from '../shared/refusal.ts';
+import { addCloudCommands } from './commands/cloud.ts';
+import { addPageCommands } from './commands/pages.ts';
+import { addRunCommands } from './commands/runs.ts';
+import { addSiteCommands } from './commands/site.ts';
+import { addViewCommands } from './commands/views.ts';
+import { addWorkflowCommands } from './commands/workflows.ts';
+
+const program = new Command('headwater')
+  .description('Runs DAGs of shell commands, here or on a cluster, and loses nothing.')
+  .option('--stack <name>', 'act on this deployment, not on .headwater/ (or set HEADWATER_STACK)')
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+const importer = program.command('import').description("Print another tool's file in Headwater's terms");
+
+addRunCommands(program);
+addViewCommands(program, importer);
+addWorkflowCommands(program, importer);
+addPageCommands(program);
+addSiteCommands(program);
+addCloudCommands(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
+  process.stderr.write(`${error instanceof Error ? error.message : error}\n`);
+  process.exit(error instanceof Refusal ? 2 : 1);
+}

@@ -1,0 +1,24 @@
+import type { Problem } from '../refusal.ts';
+import type { Sheet } from '../workflow/graph.ts';
+
+/** What the core cannot see for itself. Paths are absolute, or relative to the workdir. */
+export interface Look {
+  /** Absolute, or relative to the site's root. */
+  workdir: string;
+  /** With a `sum`, the file is read only once it matches: another host's write may show late. */
+  sheets: { path: string; sum?: FileSum }[];
+  paths: string[];
+}
+
+/** The answer to a `Look`, by the paths as it spelled them. A site that could not find out does not answer. */
+export interface Seen {
+  sheets: Record<string, Sheet | { problems: Problem[] }>;
+  /** `null` for a file that is not there. */
+  files: Record<string, FileStamp | null>;
+}
+
+/** Size and modification time, for people to read. A file that has not changed gives the same text on every host. */
+export type FileStamp = string;
+
+/** Checksum and size, as `cksum` prints them. */
+export type FileSum = string;
