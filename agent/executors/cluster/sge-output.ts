@@ -74,12 +74,12 @@ function accountOf(field: (key: string) => string | undefined): Account {
   return { end: endOf(Number.parseInt(failed, 10), Number.parseInt(status, 10)), text, usage };
 }
 
-/** The codes are in sge_status(5), but for 44 and 46, which are Univa's. */
+/** The codes are in sge_status(5), but for 44, 46 and 47, which are Univa's. */
 function endOf(failed: number, exitStatus: number): Account['end'] {
   if (failed === 0) return exitStatus === 137 ? 'killed' : 'exited';
   if (failed === 37) return 'limit';
   if (failed === 44) return 'time';
-  if (failed === 46) return 'memory';
+  if (failed === 46 || failed === 47) return 'memory';
   if (failed !== 100) return 'failed';
   // A soft limit of time sends SIGUSR1, and one of memory SIGXCPU.
   if (exitStatus === 138) return 'time';
