@@ -1,12 +1,10 @@
 import { hasEnded } from '../../shared/run/events.ts';
 import type { RunNode, RunState } from '../../shared/run/state.ts';
 import { describeCounts, shownStatus, sumTallies, tallyTasks } from '../../shared/views/tally.ts';
-import { abridge, formatCount, formatDuration, plural } from '../../shared/views/words.ts';
+import { abridge, formatCount, formatDuration, plural, quoteStderr } from '../../shared/views/words.ts';
 
 const MAX_FAILURES = 20;
 const MAX_SKIPS = 10;
-const MAX_STDERR_LINES = 10;
-const MAX_STDERR_LINE_LENGTH = 400;
 
 /** The last words of `run` and `resume`. Scripts read the last line: the trace's place, or the number of errors. */
 export function outcomeOf({ facts, net }: RunState, traceLocation: string): string[] {
@@ -37,14 +35,4 @@ export function outcomeOf({ facts, net }: RunState, traceLocation: string): stri
 function describeFailure({ planned, progress }: RunNode): string[] {
   const tries = progress.try > 1 ? ` on try ${progress.try}` : '';
   return [`${planned.id} failed${tries}: ${progress.failure?.cause}`, ...quoteStderr(progress.failure?.stderr)];
-}
-
-export function quoteStderr(stderr = ''): string[] {
-  if (stderr.trim() === '') return [];
-  return stderr
-    .trimEnd()
-    .split(/\r?\n/)
-    .slice(-MAX_STDERR_LINES)
-    .map((line) => (line.length > MAX_STDERR_LINE_LENGTH ? `...${line.slice(-MAX_STDERR_LINE_LENGTH)}` : line))
-    .map((line) => `  | ${line.replaceAll('\t', '    ')}`);
 }

@@ -1,38 +1,46 @@
 import { STATUS_ORDER, sumTallies, type TaskTally } from './tally.ts';
 import { plural } from './words.ts';
 
-/**
- * At most `max` rows. Groups fold first, innermost first, then tasks that differ only by a final number.
- * If that is not enough, the rows that most need attention stay and one row sums the rest.
- */
+/** At most `max` rows. If folding is not enough, the rows that most need attention stay and one row sums the rest. */
 export function foldToFit(tallies: TaskTally[], max: number): TaskTally[] {
   let rows = tallies;
-  if (rows.length <= max) return rows;
-  const depth = tallies.reduce((deepest, { task }) => Math.max(deepest, task.split('.').length), 0);
-  for (let kept = depth - 1; kept > 0 && rows.length > max; kept--) {
-    rows = foldBy(tallies, (task) => groupOf(task, kept));
+  for (const nameOf of foldings(tallies)) {
+    if (rows.length <= max) return rows;
+    rows = [...groupBy(tallies, nameOf)].flatMap(([name, group]) =>
+      group.length > 1 ? sumTallies(name, group) : group,
+    );
   }
-  if (rows.length > max) rows = foldBy(rows, (task) => task.replace(/[_-]?(ID)?\d[\d_-]*$/, '*'));
   if (rows.length <= max) return rows;
   const shown = new Set(rows.toSorted((one, other) => urgency(one) - urgency(other)).slice(0, max - 1));
   const rest = rows.filter((row) => !shown.has(row));
   return [...rows.filter((row) => shown.has(row)), sumTallies(`(${plural(rest.length, 'other')})`, rest)];
 }
 
-function groupOf(task: string, kept: number): string {
-  const parts = task.split('.');
-  return parts.length > kept ? `${parts.slice(0, kept).join('.')}.*` : task;
+type Named = { task: string };
+
+/** Ever coarser ways to name tasks together: those that differ only by a final number, then groups, innermost first. */
+export function* foldings(tasks: readonly Named[]): Iterable<(named: Named) => string> {
+  const unnumbered = ({ task }: Named) => task.replace(/[_-]?(ID)?\d[\d_-]*$/, '*');
+  yield unnumbered;
+  const depth = tasks.reduce((deepest, { task }) => Math.max(deepest, task.split('.').length), 0);
+  for (let kept = depth - 1; kept > 0; kept--) {
+    yield (named) => {
+      const parts = named.task.split('.');
+      return parts.length > kept ? `${parts.slice(0, kept).join('.')}.*` : unnumbered(named);
+    };
+  }
 }
 
-function foldBy(tallies: TaskTally[], nameOf: (task: string) => string): TaskTally[] {
-  const groups = new Map<string, TaskTally[]>();
-  for (const tally of tallies) {
-    const name = nameOf(tally.task);
-    const group = groups.get(name) ?? [];
-    group.push(tally);
-    groups.set(name, group);
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
   }
-  return [...groups].flatMap(([name, group]) => (group.length === 1 ? group : sumTallies(name, group)));
+  return groups;
 }
 
 function urgency({ counts }: TaskTally): number {

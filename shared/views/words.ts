@@ -35,3 +35,17 @@ export function abridge<Item>(items: readonly Item[], max: number, linesOf: (ite
   const lines = items.slice(0, max).flatMap(linesOf);
   return items.length > max ? [...lines, `and ${formatCount(items.length - max)} more`] : lines;
 }
+
+const MAX_STDERR_LINES = 10;
+const MAX_STDERR_LINE_LENGTH = 400;
+
+/** The end of a try's standard error, set off as a quotation. */
+export function quoteStderr(stderr = ''): string[] {
+  if (stderr.trim() === '') return [];
+  return stderr
+    .trimEnd()
+    .split(/\r?\n/)
+    .slice(-MAX_STDERR_LINES)
+    .map((line) => (line.length > MAX_STDERR_LINE_LENGTH ? `...${line.slice(-MAX_STDERR_LINE_LENGTH)}` : line))
+    .map((line) => `  | ${line.replaceAll('\t', '    ')}`);
+}

@@ -1,0 +1,107 @@
+import { memberVerdict, verdictOf } from '../run/gates.ts';
+import type { Gate, RunNode, RunState } from '../run/state.ts';
+import type { Until } from '../workflow/workflow.ts';
+import { describeCounts, shownStatus, sumTallies, tallyTasks } from './tally.ts';
+import { formatCount, formatTime } from './words.ts';
+
+/** Where a chain of unmet needs ends: at a node as it stands, or at a signal, time or file that has its own `headline`. */
+export interface Root {
+  node?: RunNode;
+  headline?: string;
+  never: boolean;
+  from: Step;
+}
+
+interface Step {
+  node: RunNode;
+  from?: Step;
+}
+
+/** Breadth first and without recursion, since a chain may be as long as the run. Each node and gate is seen once. */
+export function rootsOf(state: RunState, start: RunNode): Root[] {
+  const roots: Root[] = [];
+  const seen = new Set<RunNode | Gate>([start]);
+  const steps: Step[] = [{ node: start }];
+
+  function visitNode(node: RunNode, from: Step): void {
+    if (seen.has(node)) return;
+    seen.add(node);
+    steps.push({ node, from });
+  }
+
+  function visitGate(gate: Gate, from: Step): void {
+    if (seen.has(gate)) return;
+    seen.add(gate);
+    const { need } = gate;
+    const never = verdictOf(gate) === 'never';
+    if (need?.kind === 'at') roots.push({ headline: `The time ${formatTime(need.timeUs)} has not come.`, never, from });
+    if (need?.kind === 'file') roots.push({ headline: `The file ${need.path} has not appeared.`, never, from });
+    for (const child of deciding(gate)) visitGate(child, from);
+    if (need?.kind !== 'nodes') return;
+    for (const node of membersOf(state, gate)) {
+      if (memberVerdict(gate, node) !== verdictOf(gate)) continue;
+      const headline = missingSignal(node, need.until);
+      if (headline) roots.push({ node, headline, never, from });
+      else visitNode(node, from);
+    }
+  }
+
+  for (const step of steps) {
+    const { node, from } = step;
+    const gates = blockingGates(state, node);
+    const brood = from && node.progress.status === 'done' ? unfinishedBrood(node) : [];
+    const isRoot = gates.length + brood.length === 0 || node.progress.hold;
+    if (from && isRoot) roots.push({ node, never: false, from });
+    for (const gate of gates) visitGate(gate, step);
+    for (const added of brood) visitNode(added, step);
+  }
+  return roots;
+}
+
+/** A line for each need that keeps the node waiting, or that skipped it. */
+export function describeNeeds(state: RunState, node: RunNode): string[] {
+  return blockingGates(state, node).map((gate) => {
+    const verdict = verdictOf(gate) === 'never' ? 'can never be met' : 'is not met yet';
+    const members = membersOf(state, gate);
+    const counts = describeCounts(sumTallies('', tallyTasks(members)).counts);
+    const detail = members.length > 1 ? ` (${formatCount(members.length)} nodes: ${counts})` : '';
+    return `The need ${gate.need?.label} ${verdict}${detail}.`;
+  });
+}
+
+/** The needs that a node is stopped at: its own before it starts, and those of its `hw wait` calls while it runs. */
+export function blockingGates({ net }: RunState, node: RunNode): Gate[] {
+  const status = shownStatus(node.progress);
+  if (status === 'pending' || status === 'skipped') return deciding(node.gate);
+  if (!node.progress.open?.waits?.length) return [];
+  return [...net.waits.values()].flatMap((wait) => (wait.node === node ? deciding(wait.gate) : []));
+}
+
+/** The children that give a gate its verdict, unless it is met. */
+function deciding(gate: Gate): Gate[] {
+  const verdict = verdictOf(gate);
+  return verdict === 'met' ? [] : gate.children.filter((child) => verdictOf(child) === verdict);
+}
+
+function membersOf({ net }: RunState, { need }: Gate): RunNode[] {
+  return need?.kind === 'nodes' ? need.nodes.flatMap(({ id }) => net.nodes.get(id) ?? []) : [];
+}
+
+function unfinishedBrood({ brood }: RunNode): RunNode[] {
+  return brood?.nodes.filter((added) => added.brood || !['done', 'off'].includes(shownStatus(added.progress))) ?? [];
+}
+
+/** A node that has not started, or that failed, is a better answer than the signal that it did not send. */
+function missingSignal({ planned, progress }: RunNode, until: Until): string | undefined {
+  if (until.kind === 'done' || until.kind === 'ended') return undefined;
+  if (progress.status !== 'running' && progress.status !== 'done') return undefined;
+  const { events = [], meters = [] } = progress.work?.signals ?? {};
+  const isOver = progress.status === 'done';
+  if (until.kind === 'event') {
+    const others = events.length > 0 ? ` It has set: ${events.join(', ')}.` : '';
+    return `${planned.id} ${isOver ? 'ended without setting' : 'is running, and has not set'} the event ${until.name}.${others}`;
+  }
+  const meter = meters.find(({ name }) => name === until.name);
+  const reading = meter ? `is at ${meter.value}` : 'was never set';
+  return `${planned.id} ${isOver ? 'has ended' : 'is running'}, and its meter ${until.name} ${reading}, short of ${until.reaches}.`;
+}
