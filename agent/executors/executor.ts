@@ -1,6 +1,6 @@
 import type { Clock } from '../../shared/clock.ts';
-import type { Launch, RunRef } from '../../shared/protocol/orders.ts';
-import type { Failure, Usage } from '../../shared/protocol/reports.ts';
+import type { ExecutorName, Launch, RunRef } from '../../shared/protocol/orders.ts';
+import type { Ending, Failure, Usage } from '../../shared/protocol/reports.ts';
 import type { Files } from '../files.ts';
 
 /**
@@ -27,8 +27,8 @@ export interface Executor {
   trouble(): string | undefined;
   /** Leaves jobs as they are. */
   stop(): Promise<void>;
-  /** Asked before the ending of a try whose wrapper saw it die of a signal. It must settle soon, and never rejects. */
-  explain?(ticket: Ticket): Promise<Explanation>;
+  /** Adds what the scheduler knows to a failure that the wrapper recorded. It settles soon, and never rejects. */
+  explain?(ticket: Ticket, ending: Ending): Promise<Ending>;
   /** The try entered or left `hw wait`. Leaving, it may go on once `proceed` is called. */
   lend?(ticket: Ticket): void;
   reclaim?(ticket: Ticket, proceed: () => void): void;
@@ -61,6 +61,7 @@ export interface Ticket {
 
 /** Its texts are empty while the wrapper has created the file but not yet written to it. */
 export interface Claim {
+  executor?: ExecutorName;
   /** `123` or `123.4` under Grid Engine, `123` or `123_4` under Slurm, and the command's pid when local. */
   job: string;
   host: string;
@@ -74,11 +75,6 @@ export interface ProcessMark {
   pid: number;
   /** Clock ticks from boot to its start, which tell it from a later process with its pid. */
   started: string;
-}
-
-export interface Explanation {
-  failure?: Failure;
-  usage?: Usage;
 }
 
 /** What every executor is built from. */

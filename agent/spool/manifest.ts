@@ -17,7 +17,7 @@ export function readManifest(files: Files, path: string): number[] {
 
 /**
  * The bash script to submit, then its arguments. It may be copied and run from any folder, and always exits 0. It takes
- * `n` from the scheduler's array index, or 1 outside an array. On TERM, USR1, USR2 or XCPU it sends its command TERM,
+ * `n` from the scheduler's array index, or 1 outside an array. On TERM, USR2 or XCPU it sends its command TERM,
  * records the exit and starts no more tries. If it is killed outright, so is the command.
  */
 export function wrapperCommand(folder: string, scheduler: 'sge' | 'slurm', manifest: string, pack: number): string[] {
