@@ -26,6 +26,10 @@ export interface SiteConfig {
   graceMs: number;
   /** The deadline of each of the scheduler's commands. */
   commandTimeoutMs: number;
+  /** How long a try that is being stopped has between TERM and KILL. */
+  killGraceMs: number;
+  /** What comes before the image and the command, for a task with a `container`. */
+  containerCommand: string[];
   /** Bash text that each try runs before its `modules` are loaded. */
   setup?: string;
   /** Bash text that is given an embedded run's notifications. */
@@ -55,4 +59,6 @@ export const defaultSiteConfig: SiteConfig = {
   // NFS caches a folder for up to a minute by default, and a busy server adds to that.
   graceMs: 120_000,
   commandTimeoutMs: 60_000,
+  killGraceMs: 10_000,
+  containerCommand: ['apptainer', 'exec'],
 };

@@ -16,9 +16,10 @@ const USER_DEFAULTS = /^(SQUEUE|SCANCEL|SACCT)_/;
 const MAX_TEXT_LENGTH = 500;
 
 /** Runs a scheduler's commands with exactly this environment, which a scheduler may record and pass to jobs. */
-export function commandRunner(environment: NodeJS.ProcessEnv, timeoutMs: number): RunCommand {
+export function commandRunner(environment: NodeJS.ProcessEnv, timeoutMs: number, stopped?: AbortSignal): RunCommand {
   const env = Object.fromEntries(Object.entries(environment).filter(([name]) => !USER_DEFAULTS.test(name)));
   return async (file, args) => {
+    if (stopped?.aborted) return { stdout: '', text: 'the agent is stopping' };
     // Sites wrap these commands in scripts, whose children would outlive a kill and hold the pipes open. So each
     // command gets a process group, which also keeps a Ctrl-C at the terminal from cutting a submit short.
     const child = execa(file, args, {
@@ -30,12 +31,15 @@ export function commandRunner(environment: NodeJS.ProcessEnv, timeoutMs: number)
       stripFinalNewline: false,
     });
     let isLate = false;
-    const deadline = setTimeout(() => {
+    const giveUp = () => {
       isLate = true;
       killGroup(child.pid);
-    }, timeoutMs);
+    };
+    const deadline = setTimeout(giveUp, timeoutMs);
+    stopped?.addEventListener('abort', giveUp);
     const { exitCode, stdout = '', stderr = '', shortMessage, code } = await child;
     clearTimeout(deadline);
+    stopped?.removeEventListener('abort', giveUp);
 
     if (isLate) return { stdout, text: `${file} gave no answer in ${timeoutMs / 1000} s` };
     if (code === 'ENOENT') return { stdout, text: `${file} is not on the PATH` };

@@ -1,7 +1,10 @@
 import type { Usage } from '../../../shared/protocol/reports.ts';
 
+export type SchedulerName = 'sge' | 'slurm';
+
 /** All that differs between batch schedulers. A call that could not find out rejects, unless it says otherwise. */
 export interface Scheduler {
+  readonly name: SchedulerName;
   /** Never rejects. */
   submit(request: JobRequest): Promise<SubmitOutcome>;
   /** All of this user's array jobs. */

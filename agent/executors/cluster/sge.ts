@@ -15,6 +15,7 @@ const PHRASES: SubmitPhrases = {
 
 export function gridEngine(site: SiteConfig, run: RunCommand, user: string): Scheduler {
   return {
+    name: 'sge',
     async submit(request) {
       const result = await run('qsub', submitArguments(site, request));
       // This status means "try again later", whatever words a site's verification script puts to it.
@@ -48,6 +49,8 @@ function submitArguments(site: SiteConfig, request: JobRequest): string[] {
     ...options,
     // The last of a repeated option wins, so ours come last.
     ...['-terse', '-N', request.name, '-t', `1-${request.size}`, '-r', 'n'],
+    // A warning before the kill lets the wrapper stop its command and record the end.
+    '-notify',
     // Without these the queue's shell, often csh, runs the script, and qsub obeys any `#$` line in it.
     ...['-b', 'n', '-S', '/bin/bash', '-C', ''],
     // A colon or a comma in the path of `-o` is syntax, so it is relative.

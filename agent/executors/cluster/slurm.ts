@@ -15,6 +15,7 @@ const PHRASES: SubmitPhrases = {
 
 export function slurm(site: SiteConfig, run: RunCommand, user: string): Scheduler {
   return {
+    name: 'slurm',
     submit: async (request) => submitOutcome(await run('sbatch', submitArguments(site, request)), PHRASES),
     async list() {
       // `--all` is for hidden partitions. Without `--array`, a long list of indexes is cut short.

@@ -1,0 +1,191 @@
+import type { Files } from '../../files.ts';
+import type { Ticket } from '../executor.ts';
+import type { Scheduler } from './scheduler.ts';
+import { type Element, elementAt, isUnwanted, jobFileOf, readNotes, type Submission, writeNote } from './submission.ts';
+
+interface Place {
+  element: Element;
+  /** In its submission's manifest, from 0. */
+  position: number;
+}
+
+/** Where each open launch is: waiting to be submitted, or in an element of a job, a predecessor's jobs included. */
+export class Ledger {
+  readonly submissions = new Set<Submission>();
+  readonly waiting = new Set<Ticket>();
+  readonly started = new Set<Ticket>();
+  readonly killed = new Set<Ticket>();
+  /** Tries in `hw wait`. They do not count against the site's limit, or what they wait for might never start. */
+  readonly lent = new Set<Ticket>();
+  readonly #files: Files;
+  readonly #scheduler: Scheduler;
+  readonly #open = new Set<Ticket>();
+  /** Not yet looked for in a predecessor's notes. */
+  readonly #arrived = new Set<Ticket>();
+  readonly #places = new Map<Ticket, Place>();
+  /** What predecessors submitted, by spool folder and launch id. */
+  readonly #inherited = new Map<string, Map<number, { submission: Submission; position: number }>>();
+
+  constructor(files: Files, scheduler: Scheduler) {
+    this.#files = files;
+    this.#scheduler = scheduler;
+  }
+
+  offer(ticket: Ticket): void {
+    if (!this.#open.has(ticket)) this.#arrived.add(ticket);
+    this.#open.add(ticket);
+  }
+
+  follow(ticket: Ticket): void {
+    this.offer(ticket);
+    this.waiting.delete(ticket);
+    this.started.add(ticket);
+  }
+
+  kill(ticket: Ticket): void {
+    if (this.#open.has(ticket)) this.killed.add(ticket);
+  }
+
+  lend(ticket: Ticket): void {
+    this.lent.add(ticket);
+    // The rest of its pack may be what it waits for.
+    for (const other of this.elementOf(ticket)?.tickets ?? []) {
+      if (!other.claim) this.#requeue(other);
+    }
+  }
+
+  release(ticket: Ticket): void {
+    // Even one that was never offered may have a predecessor's job, which is now to be deleted.
+    if (!this.#open.delete(ticket)) this.#arrived.add(ticket);
+    for (const tickets of [this.waiting, this.started, this.killed, this.lent]) tickets.delete(ticket);
+    this.#unplace(ticket);
+  }
+
+  /** Sorts new tickets into those that a predecessor submitted, and those to submit. True if it found new jobs. */
+  adopt(): boolean {
+    const known = this.submissions.size;
+    for (const ticket of this.#arrived) {
+      const inherited = this.#inheritedIn(ticket.folder);
+      const found = inherited.get(ticket.launch.id);
+      inherited.delete(ticket.launch.id);
+      this.#arrived.delete(ticket);
+
+      if (found) this.#place(ticket, found.submission, found.position);
+      if (!this.#open.has(ticket)) this.#unplace(ticket);
+      else if (found && !ticket.claim) this.#announce(ticket);
+      else if (!ticket.claim) this.waiting.add(ticket);
+    }
+    return this.submissions.size > known;
+  }
+
+  /** Call it before the submit. */
+  enter(submission: Submission, tickets: Ticket[]): void {
+    writeNote(this.#files, submission);
+    for (const [position, ticket] of tickets.entries()) this.#place(ticket, submission, position);
+  }
+
+  confirm(submission: Submission, id: string): void {
+    submission.note.id = id;
+    for (const { tickets } of submission.elements.values()) {
+      for (const ticket of tickets) if (!ticket.claim) this.#announce(ticket);
+    }
+    writeNote(this.#files, submission);
+  }
+
+  /** These launches of one submission are to be submitted again. Their claims keep two jobs from both running them. */
+  takeBack(submission: Submission, tickets: Ticket[]): void {
+    for (const ticket of tickets) this.#requeue(ticket);
+    writeNote(this.#files, submission);
+  }
+
+  /** Its job is gone, or never was. */
+  drop(submission: Submission): void {
+    for (const { tickets } of submission.elements.values()) {
+      for (const ticket of tickets) this.#requeue(ticket);
+    }
+    this.submissions.delete(submission);
+    this.#files.remove(jobFileOf(submission, '.note'));
+  }
+
+  elementOf(ticket: Ticket): Element | undefined {
+    return this.#places.get(ticket)?.element;
+  }
+
+  /** Whether a job began on the pack before this launch's turn came. */
+  isLaterInPack(ticket: Ticket): boolean {
+    const place = this.#places.get(ticket);
+    return place !== undefined && place.position % place.element.submission.note.pack > 0;
+  }
+
+  jobsInFlight(): number {
+    let count = -this.lent.size;
+    for (const { elements } of this.submissions) count += elements.size;
+    return count;
+  }
+
+  hasUnwanted(): boolean {
+    return [...this.submissions].some(({ elements }) => [...elements.values()].some(isUnwanted));
+  }
+
+  hasUnstarted(): boolean {
+    return this.#open.size > this.started.size;
+  }
+
+  hasJobs(): boolean {
+    return this.submissions.size + this.started.size > 0;
+  }
+
+  isIdle(): boolean {
+    return !this.hasJobs() && this.#open.size + this.#arrived.size === 0;
+  }
+
+  #inheritedIn(folder: string) {
+    const known = this.#inherited.get(folder);
+    if (known) return known;
+    const inherited = new Map<number, { submission: Submission; position: number }>();
+    for (const note of readNotes(this.#files, folder)) {
+      const submission: Submission = { folder, note, elements: new Map() };
+      this.submissions.add(submission);
+      for (const [position, launch] of note.launches.entries()) {
+        elementAt(submission, position).isEmptied = launch === null;
+        if (launch !== null) inherited.set(launch, { submission, position });
+      }
+    }
+    this.#inherited.set(folder, inherited);
+    return inherited;
+  }
+
+  #place(ticket: Ticket, submission: Submission, position: number): void {
+    const element = elementAt(submission, position);
+    element.tickets.add(ticket);
+    this.submissions.add(submission);
+    this.waiting.delete(ticket);
+    this.#places.set(ticket, { element, position });
+  }
+
+  #unplace(ticket: Ticket): void {
+    const element = this.elementOf(ticket);
+    if (!element) return;
+    this.#places.delete(ticket);
+    element.tickets.delete(ticket);
+    element.isEmptied = true;
+    element.hasStarted ||= ticket.claim?.job === this.#jobOf(element);
+  }
+
+  #requeue(ticket: Ticket): void {
+    const place = this.#places.get(ticket);
+    if (!place) return;
+    place.element.submission.note.launches[place.position] = null;
+    this.#unplace(ticket);
+    if (!ticket.claim) this.waiting.add(ticket);
+  }
+
+  #announce(ticket: Ticket): void {
+    const element = this.elementOf(ticket);
+    if (element?.submission.note.id) ticket.submitted(this.#jobOf(element));
+  }
+
+  #jobOf({ submission, index }: Element): string {
+    return this.#scheduler.elementId(submission.note.id ?? '', index);
+  }
+}
