@@ -10,9 +10,15 @@ interface Asked {
 const NO_MEMORY =
   /out of memory|cannot allocate|failed to reserve virtual memory|bad_alloc|MemoryError|memory exhausted|Could not reserve enough space|memory allocation of \d+ bytes failed/i;
 
+/** A shell gives 137 when a child of its own is killed, as by the kernel for want of memory. */
+export function maySchedulerHaveKilled({ kind }: Failure, exitCode: number | undefined): boolean {
+  return kind === 'signal' || kind === 'deleted' || exitCode === 137;
+}
+
 /** A limit on address space, as `h_vmem` is, kills nothing: allocation fails, and only the program says so. */
 export function memoryFailure({ memoryMb }: Launch, failure: Failure): Failure {
-  if (!memoryMb || !NO_MEMORY.test(failure.stderr ?? '')) return failure;
+  const hasCrashed = failure.kind === 'exit' || failure.kind === 'signal';
+  if (!memoryMb || !hasCrashed || !NO_MEMORY.test(failure.stderr ?? '')) return failure;
   return { ...failure, kind: 'memory', cause: `out of memory${limitOf(memoryMb, 'MB')}: ${failure.cause}` };
 }
 

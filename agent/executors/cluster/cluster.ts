@@ -1,6 +1,8 @@
+import type { Ending } from '../../../shared/protocol/reports.ts';
 import type { SiteConfig } from '../../site/config.ts';
-import type { Executor, Explanation, Surroundings, Ticket } from '../executor.ts';
+import type { Executor, Surroundings, Ticket } from '../executor.ts';
 import { Accounts } from './accounts.ts';
+import { maySchedulerHaveKilled, memoryFailure } from './causes.ts';
 import type { Cluster } from './context.ts';
 import { Doubts } from './doubts.ts';
 import { Inquiries } from './inquiries.ts';
@@ -66,10 +68,18 @@ export class ClusterExecutor implements Executor {
     if (!ticket.claim || this.#submitter.awaitsListing()) this.#hurry();
   }
 
-  explain(ticket: Ticket): Promise<Explanation> {
-    const explanation = this.#inquiries.open(ticket);
+  async explain(ticket: Ticket, ending: Ending): Promise<Ending> {
+    const { failure, exitCode } = ending;
+    if (!failure || this.#isStopping || this.#cluster.ledger.killed.has(ticket)) return ending;
+    if (!maySchedulerHaveKilled(failure, exitCode))
+      return { ...ending, failure: memoryFailure(ticket.launch, failure) };
     this.#hurry();
-    return explanation;
+    const inquest = await this.#inquiries.open(ticket);
+    return {
+      ...ending,
+      failure: inquest.failure ? { ...failure, ...inquest.failure } : memoryFailure(ticket.launch, failure),
+      usage: { ...inquest.usage, ...ending.usage },
+    };
   }
 
   lend(ticket: Ticket): void {
@@ -107,6 +117,7 @@ export class ClusterExecutor implements Executor {
       doubts.save();
       ledger.adopt();
       if (ledger.hasUnwanted()) await this.#watcher.deleteUnwanted(await this.#list());
+      ledger.dropSpent();
     });
     cancelDeadline();
     this.#stopped.abort();

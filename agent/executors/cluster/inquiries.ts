@@ -1,9 +1,12 @@
-import type { Explanation, Ticket } from '../executor.ts';
+import type { Ending } from '../../../shared/protocol/reports.ts';
+import type { Ticket } from '../executor.ts';
 import { killedFailure } from './causes.ts';
 import type { Cluster } from './context.ts';
 import { isLive, type Listing } from './listing.ts';
 import { splitElementId } from './names.ts';
 import type { Account } from './scheduler.ts';
+
+type Explanation = Pick<Ending, 'failure' | 'usage'>;
 
 /** Grid Engine writes its accounting every 15 s by default. */
 const MAX_WAIT_MS = 30_000;
@@ -18,8 +21,7 @@ export class Inquiries {
   }
 
   open(ticket: Ticket): Promise<Explanation> {
-    const { ledger, clock } = this.#cluster;
-    if (ledger.killed.has(ticket)) return Promise.resolve({});
+    const { clock } = this.#cluster;
     return new Promise((resolve) => {
       const close = (explanation: Explanation) => {
         cancelDeadline();

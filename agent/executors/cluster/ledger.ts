@@ -105,6 +105,15 @@ export class Ledger {
     }
     this.submissions.delete(submission);
     this.#files.remove(jobFileOf(submission, '.note'));
+    this.#files.remove(jobFileOf(submission, '.env'));
+  }
+
+  /** Drops the submissions whose launches are all over, without waiting to see their jobs leave. */
+  dropSpent(): void {
+    for (const submission of this.submissions) {
+      const elements = [...submission.elements.values()];
+      if (elements.every(({ tickets, isEmptied }) => isEmptied && tickets.size === 0)) this.drop(submission);
+    }
   }
 
   elementOf(ticket: Ticket): Element | undefined {

@@ -41,7 +41,7 @@ export function jobsFolderOf(folder: string): string {
   return `${folder}/jobs`;
 }
 
-export function jobFileOf({ folder, note }: Submission, suffix: '.note' | '.manifest' | '.log'): string {
+export function jobFileOf({ folder, note }: Submission, suffix: '.note' | '.manifest' | '.env' | '.log'): string {
   return `${jobsFolderOf(folder)}/${note.name}${suffix}`;
 }
 

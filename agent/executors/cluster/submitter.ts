@@ -1,7 +1,7 @@
-import { wrapperCommand, writeManifest } from '../../spool/manifest.ts';
 import type { Ticket } from '../executor.ts';
 import { ArraySize, type Batch, batchesOf } from './arrays.ts';
 import type { Cluster } from './context.ts';
+import { writeJobFiles } from './job-files.ts';
 import { jobNameOf } from './names.ts';
 import type { JobRequest, SubmitOutcome } from './scheduler.ts';
 import { jobFileOf, jobsFolderOf, type Submission } from './submission.ts';
@@ -68,7 +68,6 @@ export class Submitter {
     const { ledger, scheduler, files, pace } = this.#cluster;
     const isQueueOurs = ledger.jobsInFlight() > 0;
     const { submission, request } = this.#prepare(batch, tickets);
-    writeManifest(files, jobFileOf(submission, '.manifest'), tickets);
     ledger.enter(submission, tickets);
     const outcome = await this.#check(await scheduler.submit(request), request.name);
     pace.submitted();
@@ -100,19 +99,17 @@ export class Submitter {
     return true;
   }
 
-  #prepare(
-    { folder, resources, pack: asked }: Batch,
-    tickets: Ticket[],
-  ): { submission: Submission; request: JobRequest } {
-    const { scheduler, clock, randomId } = this.#cluster;
+  #prepare(batch: Batch, tickets: Ticket[]): { submission: Submission; request: JobRequest } {
+    const { clock, randomId } = this.#cluster;
+    const { folder, resources } = batch;
     const name = jobNameOf(tickets, randomId());
-    const pack = Math.min(asked, tickets.length);
+    const pack = Math.min(batch.pack, tickets.length);
     // A pack's tries run in turn: they share its cpus and memory, and only their times add up.
     const limits = { memoryMb: resources.memoryMb, timeSeconds: resources.timeSeconds && resources.timeSeconds * pack };
     const launches = tickets.map(({ launch }) => launch.id);
     const note = { name, submittedUs: clock.nowUs(), pack, launches, ...limits };
     const submission: Submission = { folder, note, elements: new Map() };
-    const command = wrapperCommand(folder, scheduler.name, jobFileOf(submission, '.manifest'), pack);
+    const command = writeJobFiles(this.#cluster, submission, tickets);
     const size = Math.ceil(tickets.length / pack);
     return { submission, request: { ...resources, ...limits, name, size, folder: jobsFolderOf(folder), command } };
   }
