@@ -113,7 +113,7 @@ export interface Lineage {
 }
 
 /** What a node was when it ended without a try. Its `id` comes from the same counter as launches' ids. */
-export type Untried = Lineage & { recipe: Recipe };
+export type Untried = Lineage & { recipe: Recipe; forced?: true };
 
 /** The part of a launch that decides what it makes. A checkpoint's `script` is empty. */
 export type Recipe = Pick<Launch, 'id' | 'script' | 'cwd' | 'env' | 'inputs' | 'outputs' | 'lists' | 'placement'>;
@@ -121,17 +121,23 @@ export type Recipe = Pick<Launch, 'id' | 'script' | 'cwd' | 'env' | 'inputs' | '
 /** With no `node`, it acts on the run. */
 export type OperatorEvent = { who: string; reason?: string; node?: string; script?: string } & (
   | { type: `operator.${'cancel' | 'hold' | 'release' | 'kill' | 'rerun' | 'complete' | 'signal'}` }
-  | { type: 'operator.reload'; definition: Definition }
+  | { type: 'operator.reload'; definition: Definition; sheets: ReadSheets }
 );
 
+/** By table. `version` is the stamp of the result that produced the sheet, or 0. */
+export type ReadSheets = Record<string, Sheet & { version: number }>;
+
 export type BookkeepingEvent =
-  /** `version` is the stamp of the result that produced it, or 0. */
-  | { type: 'plan.sheets'; sheets: Record<string, Sheet & { version: number }> }
+  | { type: 'plan.sheets'; sheets: ReadSheets }
   | { type: 'plan.add'; by: string; tasks: Task[] }
   /** What that node added lies dormant until it is added again. */
   | { type: 'plan.retire'; by: string }
+  /** That node's earlier result must not be reused. */
+  | { type: 'plan.distrust'; node: string; reason: string }
+  | { type: 'plan.options'; options: RunOptions }
   | { type: 'text.send'; id: string; text: string }
-  | { type: 'launch.recall'; launches: number[]; kill?: true }
+  /** With a `killer`, who and why, those that have started are killed. */
+  | { type: 'launch.recall'; launches: number[]; killer?: string }
   | { type: 'launch.wait'; launch: number; line: number; ask: string; needs: Need[] }
   | { type: 'launch.answer'; line?: number; answer: Answer }
   | { type: 'site.hello'; nonce: string; host: string }

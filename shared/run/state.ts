@@ -2,9 +2,9 @@ import type { Definition, RunOptions, Start } from '../protocol/commands.ts';
 import type { FileStamp, FileSum, Look } from '../protocol/look.ts';
 import type { Answer, Heard, Launch, RunRef } from '../protocol/orders.ts';
 import type { Failure } from '../protocol/reports.ts';
-import type { Graph, PlannedNeed, PlannedNode, Sheet } from '../workflow/graph.ts';
+import type { Graph, PlannedNeed, PlannedNode } from '../workflow/graph.ts';
 import type { Need, Task } from '../workflow/workflow.ts';
-import type { Lineage, NodeStatus, Recipe, RunStatus } from './events.ts';
+import type { Lineage, NodeStatus, ReadSheets, Recipe, RunStatus } from './events.ts';
 import type { Journal } from './journal.ts';
 
 /** The fold of a run's log. Only `evolve` changes it, and only through `journal`. */
@@ -16,13 +16,18 @@ export interface RunState {
   sent: Set<string>;
   /** The reply to each accepted request. */
   readonly requests: Map<string, string>;
-  /** Tasks added during the run, by name, in the order that they came. */
-  additions: Map<string, { by: string; task: Task }>;
+  /** What was added during the run, under the name of each of its tasks, in the order that it came. */
+  additions: Map<string, Addition>;
   /** Nodes that the run once had, and may have again. */
   absent: Map<string, Progress>;
   /** The files of `file` needs: asked for, or seen to exist. */
   files: Map<string, 'watched' | 'found'>;
   net: Net;
+}
+
+export interface Addition {
+  readonly by: string;
+  readonly tasks: Task[];
 }
 
 /** Plain data, replaced whole. */
@@ -34,7 +39,7 @@ export interface RunFacts {
   readonly scheduledUs: number;
   readonly trigger?: Start['trigger'];
   readonly files?: Start['files'];
-  readonly sheets: Record<string, Sheet & { version: number }>;
+  readonly sheets: ReadSheets;
   readonly status: RunStatus;
   readonly attempt: number;
   readonly attemptSequence: number;
@@ -43,6 +48,7 @@ export interface RunFacts {
   /** The last commit, and the time of its last event. */
   readonly sequence: number;
   readonly lastUs: number;
+  readonly eventCount: number;
   readonly reachedUs: number;
   readonly orders: number;
   readonly heard: Heard;
@@ -74,10 +80,12 @@ export interface Net {
   readonly due: Set<RunNode>;
   /** Nodes with a past, of which it is not yet known whether it stands. */
   readonly unjudged: Set<RunNode>;
+  /** Nodes that are to run again, once what their last try added has come to rest and been put away. */
+  readonly retiring: Set<RunNode>;
   /** What waits for a time, by that time. */
   readonly timers: Map<number, Set<Gate | RunNode>>;
   readonly deadlines: Map<number, Set<RunNode>>;
-  readonly fileGates: Map<string, Gate[]>;
+  readonly fileGates: Map<string, Set<Gate>>;
   /** Files that a need names and the agent has not been asked to watch. */
   readonly unwatched: Set<string>;
   /** The `hw wait` calls that block, by launch id and ask. */
@@ -140,6 +148,9 @@ export interface Progress {
   /** A result from before, until it is reused or dropped. */
   readonly earlier?: Work;
   readonly unjudged?: true;
+  /** Both clear at each new try. */
+  readonly started?: true;
+  readonly signals?: Signals;
   readonly reused?: true;
   readonly rerunReason?: string;
   /** Why it was skipped or stopped. */
@@ -159,9 +170,11 @@ export interface Work extends Lineage {
   readonly off?: true;
   readonly inputs?: Record<string, FileStamp>;
   readonly sums?: Record<string, FileSum>;
+  /** An operator said that it is done. */
+  readonly forced?: true;
+  /** What it signalled and added, kept here while it is an earlier result. */
   readonly signals?: Signals;
-  /** What it added, kept here while it is an earlier result. */
-  readonly added?: Task[];
+  readonly added?: Task[][];
 }
 
 /** Arrays of pairs, since a signal may be called anything, `__proto__` too. */

@@ -13,6 +13,8 @@ export interface Backend {
   /** Newest first. */
   list(): Promise<Summary[]>;
   sites(): Promise<SiteHealth[]>;
+  /** Whether a run that has not ended has nothing to move it on until it is resumed. A deployed run never has. */
+  isInterrupted(runId: string): Promise<boolean>;
   send(runId: string, request: Request): Promise<Reply>;
   /** Throws a `Refusal` if the site's agent does not answer in time. */
   ask<Asked extends Question>(site: string, question: Asked): Promise<Response<Asked>>;
