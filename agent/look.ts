@@ -1,0 +1,65 @@
+import { resolve } from 'node:path';
+import type { FileStamp, FileSum, Look, Seen } from '../shared/protocol/look.ts';
+import { Refusal } from '../shared/refusal.ts';
+import { errorMessage, isLasting } from './errors.ts';
+import type { Files } from './files.ts';
+import { stampOf, sumOf } from './spool/stamp.ts';
+
+/** Says why the site will not look at that path. */
+export type Bounds = (path: string) => Promise<string | undefined>;
+
+export interface Looking {
+  files: Files;
+  root: string;
+  /** Whether a sheet that does not match its sum may yet do so. */
+  isPatient: boolean;
+  bounds?: Bounds;
+}
+
+const MAX_SHEET_BYTES = 256 * 2 ** 20;
+
+export class NotYetVisible extends Error {}
+
+/** Throws if it could not find out. */
+export async function takeLook(look: Look, looking: Looking): Promise<Seen> {
+  const workdir = resolve(looking.root, look.workdir);
+  const sheets: [string, Seen['sheets'][string]][] = [];
+  for (const { path, sum } of look.sheets) sheets.push([path, await lookAtSheet(resolve(workdir, path), sum, looking)]);
+  const stamps: [string, FileStamp | null][] = [];
+  for (const path of look.paths) {
+    const place = path.startsWith('/') ? path : `${workdir}/${path}`;
+    stamps.push([path, looking.bounds && (await looking.bounds(place)) ? null : stampAt(looking.files, place)]);
+  }
+  return { sheets: Object.fromEntries(sheets), files: Object.fromEntries(stamps) };
+}
+
+/** A file that may not be seen is as good as absent. */
+export function stampAt(files: Files, path: string): FileStamp | null {
+  try {
+    const facts = files.stat(path);
+    return facts ? stampOf(facts) : null;
+  } catch (error) {
+    if (isLasting(error)) return null;
+    throw error;
+  }
+}
+
+async function lookAtSheet(path: string, sum: FileSum | undefined, looking: Looking): Promise<Seen['sheets'][string]> {
+  const problem = (cause: string, remedy: string) => ({ problems: [{ place: path, cause, remedy }] });
+  const outside = await looking.bounds?.(path);
+  if (outside) return problem(outside, "Move it, or add its folder to the site's allow list.");
+  try {
+    const bytes = looking.files.read(path, 0, MAX_SHEET_BYTES + 1);
+    if (sum && looking.isPatient && (!bytes || sumOf(bytes) !== sum)) throw new NotYetVisible();
+    if (!bytes) return problem('there is no such file', 'Check the path of the sheet.');
+    if (bytes.length > MAX_SHEET_BYTES)
+      return problem('a sheet may have at most 256 MB', 'Check that it is the right file.');
+    if (sum && sumOf(bytes) !== sum) return problem('it has changed since its task wrote it', 'Run that task again.');
+    const { readSheet } = await import('../shared/workflow/sheet.ts');
+    return readSheet(path, bytes);
+  } catch (error) {
+    if (error instanceof Refusal) return { problems: error.problems };
+    if (!isLasting(error)) throw error;
+    return problem(`it cannot be read (${errorMessage(error)})`, 'Name a file that you may read.');
+  }
+}

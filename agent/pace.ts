@@ -1,0 +1,33 @@
+import type { Clock } from '../shared/clock.ts';
+
+/** Resting this many times as long as the work took keeps polling under 3% of a core, and of a file server's time. */
+const REST_FACTOR = 40;
+
+/** Repeats some polling, no sooner than `minMs` and less often as it grows costly, for as long as it returns true. */
+export class Pace {
+  #cancel: (() => void) | undefined;
+  #stopped = false;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly minMs: number,
+    private readonly poll: () => boolean,
+  ) {}
+
+  wake(delayMs = this.minMs): void {
+    if (this.#cancel || this.#stopped) return;
+    this.#cancel = this.clock.after(delayMs, () => {
+      const startMs = this.clock.elapsedMs();
+      const again = this.poll();
+      this.#cancel = undefined;
+      // One stall of the host or the filesystem must not put the next poll off for minutes.
+      const restMs = Math.min((this.clock.elapsedMs() - startMs) * REST_FACTOR, this.minMs * REST_FACTOR);
+      if (again) this.wake(Math.max(this.minMs, restMs));
+    });
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.#cancel?.();
+  }
+}

@@ -1,0 +1,360 @@
+#!/bin/bash
+# Runs tries one after another: claims each, starts its command and records how it ended. Needs bash 4.2 and Linux.
+#
+#   wrapper.sh local FOLDER                     takes records from standard input, and prints a line after each
+#   wrapper.sh sge|slurm FOLDER MANIFEST PACK   takes this job's share of a manifest
+#
+# record.ts describes what it reads, and status-lines.ts what it writes. Commands are forked from this shell, so every
+# name here starts with hw_ and none is exported.
+
+# shellcheck disable=SC2317
+set +aeu -Cf
+export -n SHELLOPTS BASHOPTS
+hw_executor=$1 hw_folder=$2 hw_manifest=${3-} hw_pack=${4-}
+hw_rs=$'\036' hw_tab=$'\t'
+hw_shell='' hw_status='' hw_interrupted=''
+
+hw_main() {
+  read -r hw_grace_seconds <"$hw_folder/grace"
+  read -r hw_boot </proc/sys/kernel/random/boot_id
+  read -r hw_host </proc/sys/kernel/hostname
+  read -r _ _ _ _ hw_group hw_session _ </proc/$$/stat
+  hw_read_start $$
+  hw_wrapper=$$$hw_tab$hw_start
+  export PATH=$hw_folder/bin:$PATH
+  [[ -x $hw_folder/bin/hw ]] || hw_export_shims
+
+  trap 'hw_interrupt TERM' TERM
+  trap 'hw_interrupt USR2' USR2
+  trap 'hw_interrupt XCPU' XCPU
+  # Grid Engine announces a suspension with USR1. These are trapped, because a command would inherit being ignored.
+  trap hw_woken=1 USR1 PIPE HUP
+
+  case $hw_executor in
+    sge) hw_take_share "$JOB_ID" . "${SGE_TASK_ID#undefined}" ;;
+    slurm) hw_take_share "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}" _ "${SLURM_ARRAY_TASK_ID-}" ;;
+  esac
+  while [[ ! $hw_interrupted ]]; do
+    hw_fork_shell
+    IFS=$hw_tab read -r hw_id hw_seconds hw_checks hw_command || break
+    hw_try
+    [[ $hw_manifest || $hw_interrupted ]] || echo "$hw_rs"
+  done
+}
+
+hw_take_share() {
+  local index=${3:-1}
+  hw_job=$1${3:+$2$3}
+  exec < <(sed -n "$(((index - 1) * hw_pack + 1)),$((index * hw_pack))p" "$hw_manifest")
+}
+
+# On a mount that forbids running files, bash scripts at least can have the shims as functions.
+hw_export_shims() {
+  hw() { "$BASH" "${HEADWATER_STATUS%/tries/*}/bin/hw" "$@"; }
+  export -f hw
+  [[ -e $hw_folder/bin/ecflow_client ]] || return
+  ecflow_client() { "$BASH" "${HEADWATER_STATUS%/tries/*}/bin/ecflow_client" "$@"; }
+  export -f ecflow_client
+}
+
+# The next command's process is forked before its record comes, in a process group of its own.
+hw_fork_shell() {
+  [[ $hw_shell && -e /proc/$hw_shell && ${hw_pipe[1]-} ]] && return
+  set -m
+  coproc hw_pipe { hw_become_command; }
+  set +m
+  hw_shell=$!
+  hw_read_start "$hw_shell"
+}
+
+hw_read_start() {
+  read -r _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ hw_start _ <"/proc/$1/stat"
+}
+
+hw_try() {
+  local TIMEFORMAT="${hw_rs}usage$hw_tab%3R$hw_tab%3U$hw_tab%3S" hw_code='' hw_guard='' hw_notes=''
+  hw_claim || return
+  if [[ $hw_checks == - ]] || hw_prepare; then
+    [[ $hw_seconds == 0 && ! $hw_manifest ]] || exec {hw_guard}> >(set -m; hw_guard_command <&0 >/dev/null 2>&1 &)
+    hw_run
+    { ((hw_code)) || kill -0 -- "-$hw_shell"; } && hw_clear_group
+    [[ ! $hw_guard ]] || { echo over >&"$hw_guard"; exec {hw_guard}>&-; }
+    [[ $hw_checks == - ]] || hw_check_outputs
+  else
+    kill -KILL "$hw_shell" && wait "$hw_shell"
+  fi 2>/dev/null
+  hw_shell=
+  hw_append "$hw_notes${hw_rs}exit$hw_tab${EPOCHREALTIME:-$(date +%s.%N)}$hw_tab$hw_code"
+  hw_status=
+}
+
+# Creating the status file is what entitles a wrapper to the try. The run's folder is never made here: if it is gone,
+# so is the run.
+hw_claim() {
+  local block=$hw_folder/tries/$((hw_id / 256)) created='' line
+  [[ ! $hw_interrupted ]] || return
+  [[ -e $block ]] || mkdir "$block" 2>/dev/null
+  [[ -e /proc/$hw_shell ]] || hw_fork_shell
+  line=${hw_rs}claim$hw_tab${EPOCHREALTIME:-$(date +%s.%N)}$hw_tab$hw_executor$hw_tab${hw_job:-$hw_shell}
+  line+=$hw_tab$hw_host$hw_tab$hw_boot$hw_tab$hw_shell$hw_tab$hw_start$hw_tab$hw_wrapper
+  { created=1 hw_status=$block/$hw_id; echo "$line"; } 2>/dev/null >"$block/$hw_id" && return
+  [[ $created ]] && hw_append "$line"
+}
+
+# A full or absent filesystem delays a line. Only the removal of the run's folder makes it pointless.
+hw_append() {
+  until echo "$1" 2>/dev/null >>"$hw_status"; do
+    hw_is_absent "${hw_status%/*}" && return 1
+    sleep 1
+  done
+}
+
+hw_run() {
+  local hw_woken=1 hw_timed=''
+  # Bash's own word of a killed job lands in the status file too, where a line without the mark counts for nothing.
+  { hw_timed=1; time hw_start_and_wait; } 2>>"$hw_status"
+  [[ $hw_timed ]] || hw_start_and_wait
+}
+
+hw_start_and_wait() {
+  [[ $hw_interrupted ]] && kill -KILL "$hw_shell"
+  echo "$hw_id$hw_tab$hw_command" >&"${hw_pipe[1]}"
+  while [[ $hw_woken ]]; do
+    hw_woken=
+    wait "$hw_shell"
+    hw_code=$?
+  done
+}
+
+hw_interrupt() {
+  hw_woken=1 hw_interrupted=1
+  [[ $hw_status ]] || exit 0
+  hw_append "${hw_rs}interrupted$hw_tab$1"
+  [[ ! $hw_shell ]] || kill -TERM -- "-$hw_shell" 2>/dev/null
+}
+
+# ---- The command's process ----
+
+hw_become_command() {
+  IFS=$hw_tab read -r -a hw_words || exit 0
+  set +Cf
+  [[ ${hw_words[*]} != *\\* ]] || hw_decode_words
+  export HEADWATER_STATUS=$hw_folder/tries/$((hw_words[0] / 256))/${hw_words[0]}
+  until exec </dev/null >>"$HEADWATER_STATUS.out" 2>>"$HEADWATER_STATUS.err"; do
+    # A folder in its place is how the agent takes back a claim that stayed empty.
+    { [[ -d $HEADWATER_STATUS.out ]] || hw_is_absent "$HEADWATER_STATUS"; } && exit 1
+    sleep 1
+  done
+  set -- "${hw_words[@]:1}"
+  cd -- "$1" || exit
+  [[ $2 == - ]] || hw_set_up "$2"
+  # From here on any variable may hold a user's value, so only the arguments are used.
+  export "${@:6+$5}"
+  # Like `bash -c`, spend no second process on a script that is one plain call of a program.
+  [[ $3 != - ]] && hash -- "$3" 2>/dev/null && [[ ${BASH_CMDS[$3]-} ]] && eval "exec $4"
+  # Bash runs a file that has no #! by resetting itself, which is much quicker than starting anew.
+  BASH_SUBSHELL=0
+  [[ $5 == 1 && ! -x $6 ]] && exec "$BASH" "$6"
+  exec "${@:6:$5}"
+}
+
+hw_decode_words() {
+  for hw_index in "${!hw_words[@]}"; do
+    printf -v "hw_words[$hw_index]" %b "${hw_words[hw_index]}"
+  done
+}
+
+# The site's set-up script is the first line's file, and the lines after it name modules.
+hw_set_up() {
+  mapfile -t hw_modules <<<"$1"
+  set --
+  trap 'echo "${hw_rs}unready$hw_tab$hw_step" >>"$HEADWATER_STATUS"' EXIT
+  hw_step=setup
+  set -e
+  # shellcheck disable=SC1090
+  [[ ${hw_modules[0]} == - ]] || source "${hw_modules[0]}"
+  set +eu
+  hw_step=modules
+  if ((${#hw_modules[@]} > 1)); then
+    # A batch job's shell is no login shell, so it may not have read the file that defines `module`.
+    for hw_file in /etc/profile.d/{modules,lmod,z00_lmod}.sh; do
+      # shellcheck disable=SC1090
+      type module &>/dev/null || [[ ! -r $hw_file ]] || source "$hw_file"
+    done
+    module load "${hw_modules[@]:1}" || exit
+  fi
+  hw_step=folder
+  cd -- "${hw_words[1]}" || exit
+  trap - EXIT
+  [[ :$PATH: == *:"$hw_folder/bin":* ]] || PATH=$hw_folder/bin:$PATH
+}
+
+# ---- Inputs and outputs ----
+
+hw_prepare() {
+  local check path inputs=() stamps
+  hw_outputs=() hw_kinds=() hw_leftovers=()
+  for check in $hw_checks; do
+    printf -v path %b "${check:1}"
+    case $check in
+      i*) inputs+=("$path") ;;
+      d*) [[ -d $path ]] || hw_insist folder "$path" mkdir -p -- "$path" || return ;;
+      *) hw_outputs+=("$path") hw_kinds+=("${check:0:1}") ;;
+    esac
+  done
+  if ((${#inputs[@]})); then
+    until stamps=$(TZ=UTC0 LC_ALL=C stat -L --printf '\t%s %y' -- "${inputs[@]}" 2>/dev/null); do
+      for path in "${inputs[@]}"; do
+        hw_revalidate "$path"
+        hw_insist input "$path" stat -L -- "$path" || return
+      done
+    done
+    hw_append "${hw_rs}inputs$stamps"
+  fi
+  hw_note_leftovers
+}
+
+# A file that is already there counts as written only if its inode changes, as it does under `cp -p` and `mv` too.
+hw_note_leftovers() {
+  local index pause=''
+  for index in "${!hw_outputs[@]}"; do
+    [[ ! $hw_manifest ]] || hw_revalidate "${hw_outputs[index]}"
+    [[ -f ${hw_outputs[index]} ]] || continue
+    hw_leftovers[index]=$(hw_describe "${hw_outputs[index]}")
+    # The filesystem's clock must tick before the command writes: once a jiffy, or on some once a second.
+    [[ ${hw_leftovers[index]} == *'.000000000 +0000' ]] && pause=1
+    pause=${pause:-0.01}
+  done
+  [[ ! $pause ]] || sleep "$pause"
+}
+
+hw_describe() {
+  [[ ! -L $1 ]] || TZ=UTC0 stat -c '%i %z' -- "$1"
+  TZ=UTC0 stat -L -c '%i %s %y %z' -- "$1"
+}
+
+hw_check_outputs() {
+  local index path
+  for index in "${!hw_outputs[@]}"; do
+    path=${hw_outputs[index]}
+    if [[ ! -e $path ]]; then
+      hw_revalidate "$path"
+      hw_insist output "$path" stat -L -- "$path" || return
+    fi
+    if [[ ${hw_leftovers[index]-} && ${hw_leftovers[index]} == "$(hw_describe "$path")" ]]; then
+      hw_note_fault leftover "$path" ''
+      return
+    fi
+    [[ ${hw_kinds[index]} == s ]] || continue
+    hw_insist output "$path" cksum -- "$path" || return
+    read -r hw_sum hw_size _ <<<"$hw_said"
+    hw_notes+=${hw_rs}sum$hw_tab$index$hw_tab$hw_sum\ $hw_size$'\n'
+  done
+}
+
+# NFS remembers that a name was missing until its folder is opened again.
+hw_revalidate() {
+  local path=$1
+  while [[ $path == /*/* ]]; do
+    path=${path%/*}
+    { :; } 2>/dev/null <"$path/." && return
+  done
+}
+
+# Runs a command on a path until the filesystem gives an answer. If that is no, notes the fault.
+hw_insist() {
+  until hw_said=$(LC_ALL=C "${@:3}" 2>&1); do
+    case ${hw_said##*: } in
+      Input/output* | Stale* | No\ space* | Disk\ quota* | *timed\ out | *shutdown | *not\ connected | Interrupted*)
+        [[ ! $hw_interrupted ]] && sleep 1 && continue ;;
+    esac
+    hw_note_fault "$1" "$2" "${hw_said##*: }"
+    return 1
+  done
+}
+
+hw_note_fault() {
+  local path=${2//[[:cntrl:]\\]/?}
+  hw_notes+=${hw_rs}fault$hw_tab$1$hw_tab$path$hw_tab$3$'\n'
+}
+
+hw_is_absent() {
+  [[ $(LC_ALL=C stat -- "$1" 2>&1) == *'No such file or directory' ]]
+}
+
+# ---- The command's process group ----
+
+# What a successful command leaves in the background may still be writing its outputs, as `>(gzip)` does. So it is
+# left alone for as long as it works, and stopped once it has been idle for two seconds.
+hw_clear_group() {
+  local idle=0 before=0 waited
+  hw_survey_group
+  while ((hw_members && hw_code == 0 && idle < 20)) && [[ ! $hw_interrupted ]]; do
+    sleep 0.1
+    hw_survey_group
+    if ((hw_busy || (hw_ticks - before) ** 2 > 25)); then idle=0 before=$hw_ticks; else idle=$((idle + 1)); fi
+  done
+  ((hw_members)) || return
+  echo 'headwater: stopping the processes that the command left behind' >>"$hw_status.err"
+  kill -TERM -- "-$hw_shell" "${hw_strays[@]}"
+  for ((waited = 0; hw_members; waited++)); do
+    ((waited < hw_grace_seconds * 10)) || kill -KILL -- "-$hw_shell" "${hw_strays[@]}"
+    sleep 0.1
+    hw_survey_group
+  done
+}
+
+# Zombies are not counted, since nothing may ever reap them. Strays are: `timeout` and `mpirun` start groups of their own.
+hw_survey_group() {
+  local file line files
+  hw_members=0 hw_ticks=0 hw_busy=0 hw_pages=0 hw_strays=()
+  set +f
+  files=(/proc/[0-9]*/stat)
+  set -f
+  for file in "${files[@]}"; do
+    read -r line 2>/dev/null <"$file" || continue
+    [[ $line == *" $hw_session "* ]] || continue
+    # shellcheck disable=SC2086
+    set -- ${line##*) }
+    [[ $4 == "$hw_session" && $3 != "$hw_group" && $1 != Z ]] || continue
+    if [[ $3 != "$hw_shell" ]]; then
+      grep -qsxzF "HEADWATER_STATUS=$hw_status" "${file%stat}environ" || continue
+      hw_strays+=("${line%% *}")
+    fi
+    [[ $1 == D ]] && hw_busy=1
+    ((hw_members++, hw_ticks += ${12} + ${13} + ${14} + ${15}, hw_pages += ${22}))
+  done
+}
+
+# Runs beside the command, in a process group of its own, until the wrapper says that the try is over. It keeps the
+# time limit, and does to the command's group what a scheduler does to the wrapper's: stop, continue or kill.
+hw_guard_command() {
+  local word state suspended='' seconds=0 peak=0
+  trap '' TERM USR1 USR2 XCPU HUP
+  while read -r -t 1 word; (($? > 128)) && [[ ! $word ]]; do
+    read -r _ _ state _ <"/proc/$$/stat"
+    if [[ $state == T ]]; then
+      suspended=1
+      kill -STOP -- "-$hw_shell"
+      continue
+    fi
+    [[ ! $suspended ]] || kill -CONT -- "-$hw_shell"
+    suspended='' seconds=$((seconds + 1))
+    if ((hw_seconds && seconds == hw_seconds)); then
+      echo "${hw_rs}overtime" >>"$hw_status"
+      kill -TERM -- "-$hw_shell"
+    elif ((hw_seconds && seconds >= hw_seconds + hw_grace_seconds)); then
+      kill -KILL -- "-$hw_shell"
+    elif ((seconds % 30 == 2)); then
+      hw_survey_group
+      # Each line is a new peak by a tenth or more, so there are few.
+      ((hw_pages * 10 > peak * 11)) || continue
+      peak=$hw_pages
+      echo "${hw_rs}memory$hw_tab$((peak * $(getconf PAGESIZE)))" >>"$hw_status"
+    fi
+  done
+  [[ $word ]] || kill -KILL -- "-$hw_shell"
+}
+
+# The command's exit code is never passed on: 99 and 100 mean something to Grid Engine.
+hw_main; exit 0

@@ -1,0 +1,28 @@
+import { dirname, resolve } from 'node:path';
+import type { Launch } from '../../shared/protocol/orders.ts';
+import { filesOf, type Setting, textOf } from './record.ts';
+
+/** The words that go before a command to run it in an image, with every folder that the launch names bound in place. */
+export function containerCommand(image: string, launch: Launch, folder: string, setting: Setting): string[] {
+  const { workdir, spool } = setting;
+  const members = Object.values(launch.lists ?? {}).flatMap((id) => textOf(id, setting).split('\n'));
+  const paths = filesOf([...filesOf(launch.inputs), ...filesOf(launch.outputs), ...members]);
+  const folders = new Set([workdir, folder, spool.folder, ...paths.map((path) => dirname(resolve(workdir, path)))]);
+  folders.delete('/');
+  const outermost = [...folders].filter((path) => !hasAncestorIn(folders, path));
+  return [
+    ...['/usr/bin/env', `APPTAINERENV_PREPEND_PATH=${spool.folder}/bin`],
+    ...[...setting.config.containerCommand, ...outermost.flatMap(bind), '--pwd', folder, image],
+  ];
+}
+
+function hasAncestorIn(folders: Set<string>, path: string): boolean {
+  return path !== '/' && (folders.has(dirname(path)) || hasAncestorIn(folders, dirname(path)));
+}
+
+/** `--bind` splits at commas and colons. `--mount` takes a row of CSV, which can quote them. */
+function bind(path: string): string[] {
+  if (!/[,:"\\]/.test(path)) return ['--bind', path];
+  const quoted = path.replaceAll('"', '""');
+  return ['--mount', `type=bind,"source=${quoted}","destination=${quoted}"`];
+}

@@ -1,0 +1,124 @@
+import { dirname, resolve } from 'node:path';
+import { textIdOf } from '../../shared/digest.ts';
+import type { Launch, RunInfo, RunRef } from '../../shared/protocol/orders.ts';
+import { ecflowPathOf } from '../../shared/views/ecflow/path.ts';
+import type { SiteConfig } from '../site/config.ts';
+import { containerCommand } from './container.ts';
+import type { RunSpool } from './run-spool.ts';
+import { isShellVariable, planScript } from './script.ts';
+
+/** What a run's launches share. */
+export interface Setting {
+  run: RunRef;
+  info: RunInfo;
+  /** Absolute. */
+  workdir: string;
+  spool: RunSpool;
+  texts: Map<string, string>;
+  config: SiteConfig;
+}
+
+/**
+ * All that a wrapper is told of a launch, as one line of ASCII with tabs between its fields, so that no locale can
+ * misread it. Any other byte is spelled `\xHH`, and `-` stands for nothing.
+ *
+ *     id, time limit, checks, folder, set-up, program, call, the number of command words, those words, NAME=value...
+ *
+ * The checks are paths, each after a letter: an `i`nput, a `d`irectory to make, an `o`utput, or a `s`heet to sum.
+ */
+export function recordOf(launch: Launch, setting: Setting): string {
+  const folder = launch.cwd === undefined ? setting.workdir : resolve(setting.workdir, launch.cwd);
+  const variables = variablesOf(launch, setting);
+  const script = planScript(textOf(launch.script, setting), variables);
+  const path = setting.spool.put(`texts/${launch.script}.sh`, () => script.text);
+  const image = launch.placement?.container;
+
+  // Bash keeps some names for itself, and an image sets its own, so `env` has the last word on those.
+  const late = [...variables].filter(([name]) => image !== undefined || isShellVariable(name));
+  const early = [...variables].filter(([name]) => !isShellVariable(name));
+  const command =
+    late.length === 0 ? (script.interpreter ?? []) : [ENV, ...late.map(assign), ...(script.interpreter ?? BASH)];
+  const words = [...(image ? containerCommand(image, launch, folder, setting) : []), ...command, path];
+  const call = words.length === 1 ? script.call : undefined;
+
+  const fields = [folder, setUpOf(launch, setting), call?.program ?? '-', call?.line ?? '-', String(words.length)];
+  const rest = [...fields, ...words, ...early.map(assign)].map((field) => escaped(field, /[^ -[\]-~]+/g));
+  return `${launch.id}\t${Math.ceil(launch.timeSeconds ?? 0)}\t${checksOf(launch, folder, setting)}\t${rest.join('\t')}\n`;
+}
+
+const ENV = '/usr/bin/env';
+const BASH = ['/bin/bash'];
+
+/** A launch's inputs or outputs that are files, in the order in which the wrapper numbers them. */
+export function filesOf(paths: Record<string, string> | string[] | undefined): string[] {
+  return paths ? Object.values(paths).filter(isFile) : [];
+}
+
+function isFile(path: string): boolean {
+  return path !== '' && !/^[a-z][a-z\d+.-]*:\/\//i.test(path);
+}
+
+export function textOf(id: string, { texts }: Setting): string {
+  const text = texts.get(id);
+  if (text === undefined || !/^\w+$/.test(id)) throw new Error(`the text "${id}" was never sent`);
+  return text;
+}
+
+function variablesOf(launch: Launch, setting: Setting): Map<string, string> {
+  const { run, info, workdir, spool } = setting;
+  const moved = launch.cwd !== undefined;
+  const place = (path: string) => (moved && isFile(path) && !path.startsWith('/') ? `${workdir}/${path}` : path);
+  const variables = new Map(info.workflow.ecflow ? ecflowVariables(launch, setting) : []);
+  for (const [name, value] of Object.entries(launch.env ?? {})) variables.set(name, value);
+  for (const [name, path] of Object.entries({ ...launch.inputs, ...launch.outputs })) variables.set(name, place(path));
+  for (const [name, id] of Object.entries(launch.lists ?? {})) {
+    const file = `texts/${id}${moved ? `.${textIdOf(workdir)}` : ''}.list`;
+    variables.set(
+      name,
+      spool.put(file, () => textOf(id, setting).split('\n').map(place).join('\n')),
+    );
+  }
+  return variables
+    .set('HEADWATER_RUN', run.id)
+    .set('HEADWATER_NODE', launch.node)
+    .set('HEADWATER_TRY', String(launch.try))
+    .set('HEADWATER_CPUS', String(launch.cpus));
+}
+
+function ecflowVariables(launch: Launch, { run, info }: Setting): [string, string][] {
+  return [
+    ['ECF_NAME', ecflowPathOf(info.workflow.name, launch.node)],
+    ['ECF_TRYNO', String(launch.try)],
+    ['ECF_PASS', `${run.uid}-${launch.id}`],
+    ['ECF_RID', String(launch.id)],
+    // Heads read these under `set -u`. No server can listen on port 0, should one call ecFlow's own client.
+    ['ECF_HOST', 'localhost'],
+    ['ECF_PORT', '0'],
+  ];
+}
+
+function setUpOf({ placement }: Launch, { config: { setup }, spool }: Setting): string {
+  const file = setup ? spool.put('texts/setup.sh', () => setup) : '-';
+  return [file, ...(placement?.modules ?? [])].join('\n');
+}
+
+function checksOf(launch: Launch, folder: string, { workdir }: Setting): string {
+  const absolute = (path: string) => (path.startsWith('/') ? path : `${workdir}/${path}`);
+  const outputs = filesOf(launch.outputs);
+  const folders = new Set(outputs.map((path) => dirname(absolute(path)))).add(folder);
+  folders.delete(workdir);
+  const checks = [
+    ...filesOf(launch.inputs).map((path) => `i${absolute(path)}`),
+    ...[...folders].map((path) => `d${path}`),
+    ...outputs.map((path) => `${launch.sheets?.includes(path) ? 's' : 'o'}${absolute(path)}`),
+  ];
+  return checks.map((check) => escaped(check, /[^!-[\]-~]+/g)).join(' ') || '-';
+}
+
+function assign([name, value]: [string, string]): string {
+  return `${name}=${value}`;
+}
+
+function escaped(text: string, unsafe: RegExp): string {
+  return text.replace(unsafe, (run) => Buffer.from(run).toString('hex').replace(/../g, '\\x$&'));
+}

@@ -1,0 +1,2 @@
+export { compileAddition } from '../../shared/workflow/addition.ts';
+export { parseNeed } from '../../shared/workflow/need.ts';

@@ -1,0 +1,46 @@
+import type { Clock } from '../shared/clock.ts';
+import { errorMessage } from './errors.ts';
+
+/** Whatever failed is tried again well within this, so a trouble that has not come back is over. */
+const FORGET_MS = 90_000;
+
+/** What the agent could not do lately. Each is told to the operator once, and is tried again by whoever noted it. */
+export class Troubles {
+  readonly #recent = new Map<string, { message: string; atMs: number }>();
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  /** `doing` completes "Cannot ...". */
+  note(doing: string, error: unknown): void {
+    const message = `Cannot ${doing}: ${errorMessage(error)}`;
+    if (!this.#isRecent(this.#recent.get(doing))) this.warn(`${message}. Trying again.`);
+    this.#recent.set(doing, { message, atMs: this.clock.elapsedMs() });
+  }
+
+  clear(doing: string): void {
+    this.#recent.delete(doing);
+  }
+
+  /** The work's result, or `undefined` if it threw. */
+  attempt<Result>(doing: string, work: () => Result): Result | undefined {
+    try {
+      const result = work();
+      this.clear(doing);
+      return result;
+    } catch (error) {
+      this.note(doing, error);
+      return undefined;
+    }
+  }
+
+  current(): string | undefined {
+    return [...this.#recent.values()].find((trouble) => this.#isRecent(trouble))?.message;
+  }
+
+  #isRecent(trouble: { atMs: number } | undefined): boolean {
+    return trouble !== undefined && this.clock.elapsedMs() - trouble.atMs < FORGET_MS;
+  }
+}
