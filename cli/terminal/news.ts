@@ -13,7 +13,7 @@ export function newsOf(event: RunEvent): string | undefined {
     case 'node.late':
       return `${event.node} is late: its deadline was ${formatTime(event.deadlineUs)}`;
     case 'run.halt':
-      return `Launching nothing more: ${event.cause}`;
+      return `Launching nothing more, because ${event.cause}`;
     case 'run.begin':
     case 'run.resume':
       return undefined;

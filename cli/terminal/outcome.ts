@@ -28,7 +28,7 @@ export function outcomeOf({ facts, net }: RunState, traceLocation: string): stri
     ...opening,
     `After ${took}: ${totals}.`,
     trace,
-    `Run ${run} ${verdict} with ${plural(failed.length, 'error')}.`,
+    `Run ${run} ${verdict} with ${plural(failed.length, 'error').replaceAll(',', '')}.`,
   ];
 }
 

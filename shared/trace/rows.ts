@@ -5,16 +5,20 @@ import { formatTimestamp } from './timestamp.ts';
 
 /** A commit's lines of the trace. They depend on that commit alone. */
 export function renderRows(commit: Commit): string {
-  const lines: string[] = [];
-  commit.events.forEach((event, index) => {
+  return rowsOf(commit).map(formatRow).join('');
+}
+
+export function rowsOf({ events, atUs, summary }: Commit): TraceRow[] {
+  const rows: TraceRow[] = [];
+  events.forEach((event, index) => {
     const row = rowOf(event);
     if (!row) return;
-    row.timestamp = formatTimestamp(commit.atUs + index);
+    row.timestamp = formatTimestamp(atUs + index);
     row.event = event.type;
-    if ('node' in event) nameNode(row, event, commit.summary);
-    lines.push(formatRow(row));
+    if ('node' in event && event.type !== 'plan.distrust') nameNode(row, event, summary);
+    rows.push(row);
   });
-  return lines.join('');
+  return rows;
 }
 
 function nameNode(row: TraceRow, event: NodeEvent | OperatorEvent, { run, attempt }: Summary): void {

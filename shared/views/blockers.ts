@@ -1,4 +1,5 @@
 import { memberVerdict, verdictOf } from '../run/gates.ts';
+import { membersOf } from '../run/net/relatives.ts';
 import type { Gate, RunNode, RunState } from '../run/state.ts';
 import type { Until } from '../workflow/workflow.ts';
 import { describeCounts, shownStatus, sumTallies, tallyTasks } from './tally.ts';
@@ -38,7 +39,7 @@ export function rootsOf(state: RunState, start: RunNode): Root[] {
     if (need?.kind === 'file') roots.push({ headline: `The file ${need.path} has not appeared.`, never, from });
     for (const child of deciding(gate)) visitGate(child, from);
     if (need?.kind !== 'nodes') return;
-    for (const node of membersOf(state, gate)) {
+    for (const node of gate.owner?.brood?.nodes ?? membersOf(state.net, gate)) {
       if (memberVerdict(gate, node) !== verdictOf(gate)) continue;
       const headline = missingSignal(node, need.until);
       if (headline) roots.push({ node, headline, never, from });
@@ -48,12 +49,11 @@ export function rootsOf(state: RunState, start: RunNode): Root[] {
 
   for (const step of steps) {
     const { node, from } = step;
-    const gates = blockingGates(state, node);
-    const brood = from && node.progress.status === 'done' ? unfinishedBrood(node) : [];
-    const isRoot = gates.length + brood.length === 0 || node.progress.hold;
-    if (from && isRoot) roots.push({ node, never: false, from });
+    // A node that is done stands in the way only through what it added.
+    const gates =
+      from && node.brood && node.progress.status === 'done' ? [node.brood.done] : blockingGates(state, node);
+    if (from && (gates.length === 0 || node.progress.hold)) roots.push({ node, never: false, from });
     for (const gate of gates) visitGate(gate, step);
-    for (const added of brood) visitNode(added, step);
   }
   return roots;
 }
@@ -62,7 +62,7 @@ export function rootsOf(state: RunState, start: RunNode): Root[] {
 export function describeNeeds(state: RunState, node: RunNode): string[] {
   return blockingGates(state, node).map((gate) => {
     const verdict = verdictOf(gate) === 'never' ? 'can never be met' : 'is not met yet';
-    const members = membersOf(state, gate);
+    const members = membersOf(state.net, gate);
     const counts = describeCounts(sumTallies('', tallyTasks(members)).counts);
     const detail = members.length > 1 ? ` (${formatCount(members.length)} nodes: ${counts})` : '';
     return `The need ${gate.need?.label} ${verdict}${detail}.`;
@@ -83,19 +83,11 @@ function deciding(gate: Gate): Gate[] {
   return verdict === 'met' ? [] : gate.children.filter((child) => verdictOf(child) === verdict);
 }
 
-function membersOf({ net }: RunState, { need }: Gate): RunNode[] {
-  return need?.kind === 'nodes' ? need.nodes.flatMap(({ id }) => net.nodes.get(id) ?? []) : [];
-}
-
-function unfinishedBrood({ brood }: RunNode): RunNode[] {
-  return brood?.nodes.filter((added) => added.brood || !['done', 'off'].includes(shownStatus(added.progress))) ?? [];
-}
-
 /** A node that has not started, or that failed, is a better answer than the signal that it did not send. */
 function missingSignal({ planned, progress }: RunNode, until: Until): string | undefined {
   if (until.kind === 'done' || until.kind === 'ended') return undefined;
   if (progress.status !== 'running' && progress.status !== 'done') return undefined;
-  const { events = [], meters = [] } = progress.work?.signals ?? {};
+  const { events = [], meters = [] } = progress.signals ?? {};
   const isOver = progress.status === 'done';
   if (until.kind === 'event') {
     const others = events.length > 0 ? ` It has set: ${events.join(', ')}.` : '';

@@ -1,8 +1,9 @@
 import { hasEnded } from '../run/events.ts';
+import { listed } from '../run/listed.ts';
 import type { OpenTry, Progress, RunNode, RunState } from '../run/state.ts';
 import { blockingGates } from './blockers.ts';
 import { describeSignals, shownStatus } from './tally.ts';
-import { abridge, formatCount, formatTime, plural, quoteStderr } from './words.ts';
+import { formatCount, formatTime, plural, quoteStderr } from './words.ts';
 
 /** One sentence on where a node stands, and why. */
 export function headlineOf(state: RunState, node: RunNode): string {
@@ -19,7 +20,7 @@ export function detailsOf(state: RunState, node: RunNode): string[] {
     isRetrying && `Its last try failed: ${failure.cause}.`,
     ...(isRetrying || status === 'failed' ? quoteStderr(failure?.stderr) : []),
     progress.rerunReason && `Its earlier result was not reused: ${progress.rerunReason}.`,
-    progress.hold && `"headwater release" lifts its hold (${progress.hold}).`,
+    progress.hold && `${progress.hold} holds it, until "headwater release".`,
     progress.late && 'It has missed its deadline.',
     signals && `Its signals: ${signals}.`,
     adder && `${adder.planned.id} added it.`,
@@ -41,7 +42,7 @@ function predicateOf(state: RunState, node: RunNode): string {
     case 'running':
       return `is running try ${progress.try} on ${open?.host} (job ${open?.job})${open?.waits?.length ? ', and blocks in "hw wait"' : ''}`;
     case 'stopping':
-      return `is being killed${open?.killer ? ` (${open.killer})` : ''}`;
+      return `is being killed${open?.killer ? `: ${open.killer}` : ''}`;
     case 'stopped':
       return `was stopped: ${reason}`;
     case 'failed':
@@ -87,6 +88,7 @@ function describeQueued({ facts }: RunState, open: OpenTry | undefined): string 
 }
 
 function describeDone({ planned, progress }: RunNode): string {
+  if (progress.work?.forced) return 'is done, because an operator said so';
   if (progress.reused)
     return 'was reused: its script, values, needs, inputs and upstream results are unchanged, and its outputs exist';
   if (planned.task.script === undefined) return 'is done: it is a checkpoint, and its needs are met';
@@ -101,6 +103,9 @@ function fullLimits({ facts, net }: RunState, { planned }: RunNode): string[] {
 
 function describeLimit({ facts, net }: RunState, limit: string): string {
   const holders = [...net.open.values()].filter(({ planned }) => planned.task.limits?.includes(limit));
-  const names = abridge(holders, 5, ({ planned }) => planned.id).join(', ');
+  const names = listed(
+    holders.map(({ planned }) => planned.id),
+    5,
+  );
   return `The limit ${limit} has ${plural(facts.definition.workflow.limits[limit] ?? 0, 'place')}, taken by ${names}.`;
 }

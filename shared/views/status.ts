@@ -59,8 +59,7 @@ export function statusOf({ facts, net }: RunState, surroundings: Surroundings): 
 }
 
 export function viewNode({ planned, progress }: RunNode): NodeView {
-  const { status, open } = progress;
-  const signals = progress.work?.signals;
+  const { status, open, signals } = progress;
   return {
     id: planned.id,
     status,
@@ -84,9 +83,9 @@ export function runObstacles({ run, status, refusal, cancel, halt, hold }: RunFa
   const isLive = !hasEnded(status);
   return [
     ...(refusal?.split('\n') ?? []),
-    cancel && `The run was cancelled (${cancel}).`,
-    halt && !cancel && `The run ${isLive ? 'launches' : 'launched'} nothing more after a failure (${halt}).`,
-    hold && isLive && `The run is held (${hold}). "headwater release ${run.id}" lets it go on.`,
+    cancel && `The run was cancelled by ${cancel}.`,
+    halt && !cancel && `The run ${isLive ? 'launches' : 'launched'} nothing more, because ${halt}.`,
+    hold && isLive && `The run is held by ${hold}. "headwater release ${run.id}" lets it go on.`,
     !isLive && status !== 'finished' && `The attempt is over. "headwater resume ${run.id}" starts the next.`,
   ].filter((sentence) => typeof sentence === 'string');
 }

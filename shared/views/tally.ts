@@ -80,9 +80,9 @@ export function countOf(counts: Counts, statuses = STATUS_ORDER): number {
 }
 
 /** `hour=12, phase: spin-up`. */
-export function describeSignals({ work }: Progress): string {
-  if (!work?.signals) return '';
-  const { meters, labels } = work.signals;
+export function describeSignals({ signals }: Progress): string {
+  if (!signals) return '';
+  const { meters, labels } = signals;
   return [
     ...meters.map(({ name, value }) => `${name}=${value}`),
     ...labels.map(({ name, text }) => `${name}: ${text}`),
