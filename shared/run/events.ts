@@ -133,7 +133,7 @@ export type BookkeepingEvent =
   /** What that node added lies dormant until it is added again. */
   | { type: 'plan.retire'; by: string }
   /** That node's earlier result must not be reused. */
-  | { type: 'plan.distrust'; node: string; reason: string }
+  | { type: 'plan.distrust'; of: string; reason: string }
   | { type: 'plan.options'; options: RunOptions }
   | { type: 'text.send'; id: string; text: string }
   /** With a `killer`, who and why, those that have started are killed. */

@@ -1,7 +1,7 @@
 import type { Notice } from '../protocol/commands.ts';
 import { plural } from '../views/words.ts';
-import { listed } from './listed.ts';
 import type { Commit, RunEvent } from './events.ts';
+import { listed } from './listed.ts';
 
 /** At most one of each kind for a commit, so that a thousand nodes that fail together do not send a thousand. */
 export function noticesOf({ events, summary }: Commit): Notice[] {

@@ -58,7 +58,12 @@ export function pingOf({ run, orders, heard }: Pick<Summary, 'run' | 'orders' | 
 
 export function syncOf({ facts, net, texts, sent, files }: RunState, nonce: string): Sync {
   const { run, heard, orders, definition, options } = facts;
-  const info = { workflow: definition.workflow, workdir: net.graph.workdir, executor: options.executor, files: facts.files };
+  const info = {
+    workflow: definition.workflow,
+    workdir: net.graph.workdir,
+    executor: options.executor,
+    files: facts.files,
+  };
   const sync: Sync = { kind: 'sync', run, nonce, session: heard.session, number: orders, info };
   if (hasEnded(facts.status)) return { ...sync, ended: true };
 

@@ -6,7 +6,21 @@ export function summaryOf(state: RunState): Summary {
   const { name: workflow, notify } = definition.workflow;
   const counts = Object.fromEntries(Object.entries(state.net.counts).filter(([, count]) => count > 0));
   const wakeUs = nextWake(state);
-  return { run, site, workflow, status, attempt, attemptSequence, startedUs, endedUs, counts, wakeUs, orders, heard, notify };
+  return {
+    run,
+    site,
+    workflow,
+    status,
+    attempt,
+    attemptSequence,
+    startedUs,
+    endedUs,
+    counts,
+    wakeUs,
+    orders,
+    heard,
+    notify,
+  };
 }
 
 /** When the run next has something to decide, if nothing is heard before then. */

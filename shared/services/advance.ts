@@ -109,7 +109,9 @@ const MIN_EVENTS_FOR_SNAPSHOT = 5000;
 /** Spaced by the run's size, so that all of a run's snapshots together cost a fixed multiple of one. */
 function isSnapshotDue({ isOnlyWriter }: AdvancePorts, { facts, net }: RunState, { events }: Commit): boolean {
   if (hasEnded(facts.status)) return facts.eventCount >= MIN_EVENTS_FOR_SNAPSHOT;
-  const interval = isOnlyWriter ? Math.max(100_000, net.nodes.size) : Math.max(MIN_EVENTS_FOR_SNAPSHOT, net.nodes.size / 4);
+  const interval = isOnlyWriter
+    ? Math.max(100_000, net.nodes.size)
+    : Math.max(MIN_EVENTS_FOR_SNAPSHOT, net.nodes.size / 4);
   return Math.floor(facts.eventCount / interval) > Math.floor((facts.eventCount - events.length) / interval);
 }
 

@@ -8,7 +8,10 @@ export function needsDispatch(commit: Commit): boolean {
 }
 
 /** Sends what a commit asks of the site and what it has to tell people. It may be repeated, or come out of turn. */
-export async function dispatch({ sites, notifier }: { sites: Sites; notifier: Notifier }, commit: Commit): Promise<void> {
+export async function dispatch(
+  { sites, notifier }: { sites: Sites; notifier: Notifier },
+  commit: Commit,
+): Promise<void> {
   const order = orderOf(commit);
   if (order) await sites.send(commit.summary.site, order);
   const notices = noticesOf(commit);

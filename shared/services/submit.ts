@@ -9,7 +9,11 @@ export type Answered = Extract<Reply, { kind: 'accepted' | 'preview' }>;
 const MAX_LOOKS = 1000;
 
 /** Sends a request, showing the core what it asks to see of the site. Throws a `Denial` if it is refused. */
-export async function submit(backend: Pick<Backend, 'send' | 'ask'>, runId: string, request: Request): Promise<Answered> {
+export async function submit(
+  backend: Pick<Backend, 'send' | 'ask'>,
+  runId: string,
+  request: Request,
+): Promise<Answered> {
   let seen: Seen | undefined = request.seen;
   for (let looks = 0; looks < MAX_LOOKS; looks++) {
     const reply = await backend.send(runId, { ...request, seen });

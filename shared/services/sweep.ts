@@ -38,5 +38,6 @@ async function sweepRun(ports: SweepPorts, runId: string, activatedUs: number): 
   if (summary.wakeUs !== undefined && summary.wakeUs <= clock.nowUs()) await advance(runId, { kind: 'tick' });
   await index.record(summary, sequence);
   await compact(ports, runId);
-  if (hasEnded(summary.status) && (isSettled || summary.startedUs === activatedUs)) await index.retire(runId, activatedUs);
+  if (hasEnded(summary.status) && (isSettled || summary.startedUs === activatedUs))
+    await index.retire(runId, activatedUs);
 }

@@ -10,7 +10,12 @@ import { about, type Draft } from './draft.ts';
 const MAX_ADDER_DEPTH = 500;
 
 /** `hw add`: all of its tasks are taken, or none. */
-export function addTasks(draft: Draft, adder: RunNode, launch: number, said: Extract<StatusLine, { kind: 'add' }>): void {
+export function addTasks(
+  draft: Draft,
+  adder: RunNode,
+  launch: number,
+  said: Extract<StatusLine, { kind: 'add' }>,
+): void {
   const by = adder.planned.id;
   const refusal = draft.tryTo(() => {
     const tasks = said.tasks.filter((task) => isNew(draft, by, task));
@@ -25,13 +30,19 @@ export function addTasks(draft: Draft, adder: RunNode, launch: number, said: Ext
   draft.emit({ type: 'launch.answer', line: said.line, answer });
 }
 
-export function beginWait(draft: Draft, node: RunNode, launch: number, said: Extract<StatusLine, { kind: 'wait' }>): void {
+export function beginWait(
+  draft: Draft,
+  node: RunNode,
+  launch: number,
+  said: Extract<StatusLine, { kind: 'wait' }>,
+): void {
   const { line, ask, needs } = said;
   const refusal = draft.tryTo(() => {
     draft.state.net.graph.resolve(node.planned, needs);
     draft.emit({ type: 'launch.wait', launch, line, ask, needs });
   });
-  if (refusal) draft.emit({ type: 'launch.answer', line, answer: { launch, ask, refusal: refusal.message, exitCode: 2 } });
+  if (refusal)
+    draft.emit({ type: 'launch.answer', line, answer: { launch, ask, refusal: refusal.message, exitCode: 2 } });
 }
 
 /** Answers each `hw wait` that is met or never can be. With `deadlock`, that is why the rest never can be. */

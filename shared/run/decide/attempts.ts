@@ -1,9 +1,9 @@
 import type { Definition, Reload, Reply, Request, Resume, Start } from '../../protocol/commands.ts';
 import { Refusal } from '../../refusal.ts';
 import { plural } from '../../views/words.ts';
-import { listed } from '../listed.ts';
 import { hasEnded, type ReadSheets } from '../events.ts';
 import { describeOperator } from '../evolve/life.ts';
+import { listed } from '../listed.ts';
 import { graphOf } from '../net/build.ts';
 import { selectNodes } from '../select.ts';
 import type { RunNode, RunState } from '../state.ts';
@@ -22,12 +22,26 @@ export function begin(draft: Draft, { who }: Request, command: Start): string {
       remedy: `Choose another id, or carry it on with "headwater resume ${runId}".`,
     });
   }
-  draft.emit({ type: 'run.begin', run: { id: runId, uid }, who, site, scheduledUs, options, trigger, files, definition });
+  draft.emit({
+    type: 'run.begin',
+    run: { id: runId, uid },
+    who,
+    site,
+    scheduledUs,
+    options,
+    trigger,
+    files,
+    definition,
+  });
   return `Started run ${runId}.`;
 }
 
 /** `before` holds the nodes that were done, less those that are asked to run again. */
-export function resume(draft: Draft, request: Request, command: Resume): Reply | { kind: 'begun'; before: Set<string> } {
+export function resume(
+  draft: Draft,
+  request: Request,
+  command: Resume,
+): Reply | { kind: 'begun'; before: Set<string> } {
   const { state } = draft;
   if (!hasEnded(state.facts.status)) return carryOn(draft, request, command);
 
@@ -39,7 +53,7 @@ export function resume(draft: Draft, request: Request, command: Resume): Reply |
   for (const node of requested) {
     before.delete(node);
     draft.emit({ type: 'operator.rerun', who: request.who, reason: request.reason, node });
-    draft.emit({ type: 'plan.distrust', node, reason: `requested: by ${describeOperator(request)}` });
+    draft.emit({ type: 'plan.distrust', of: node, reason: `requested: by ${describeOperator(request)}` });
   }
   return { kind: 'begun', before };
 }
@@ -50,7 +64,9 @@ export function finishResume(draft: Draft, request: Request, command: Resume, be
   const nodes = [...state.net.nodes.values()];
   const changed = nodes.filter(({ planned, progress }) => before.has(planned.id) && progress.status !== 'done');
   if (command.strict && changed.length > 0) {
-    const reasons = changed.map(({ planned, progress }) => `${planned.id} (${progress.rerunReason ?? 'upstream reran'})`);
+    const reasons = changed.map(
+      ({ planned, progress }) => `${planned.id} (${progress.rerunReason ?? 'upstream reran'})`,
+    );
     throw new Refusal({
       cause: `${plural(changed.length, 'done node')} would run again: ${listed(reasons, 10)}`,
       remedy: 'Undo the change, or resume without --strict. Nothing was started.',
@@ -82,7 +98,10 @@ function carryOn(draft: Draft, request: Request, command: Resume): Reply {
   if (request.dryRun) {
     const isLeft = ({ progress }: RunNode) => progress.status === 'pending' || progress.open?.line === 0;
     const left = [...net.nodes.values()].filter(isLeft);
-    return { kind: 'preview', steps: left.map(({ planned }) => ({ node: planned.id, action: planned.off ? 'off' : 'run' })) };
+    return {
+      kind: 'preview',
+      steps: left.map(({ planned }) => ({ node: planned.id, action: planned.off ? 'off' : 'run' })),
+    };
   }
   if (!isSame(command.options, facts.options)) draft.emit({ type: 'plan.options', options: command.options });
   return { kind: 'accepted', message: `Carrying on attempt ${facts.attempt} of run ${draft.runId}.` };
@@ -93,7 +112,9 @@ export function reload(draft: Draft, request: Request, { definition }: Reload): 
   if ('reply' in sheets) return sheets.reply;
   draft.emit({ type: 'operator.reload', who: request.who, reason: request.reason, definition, sheets: sheets.read });
   const { pending, failed, skipped, stopped, ready, submitted } = draft.state.net.counts;
-  const unstarted = [...draft.state.net.open].filter(([, { progress }]) => !progress.open?.line && !progress.open?.recall);
+  const unstarted = [...draft.state.net.open].filter(
+    ([, { progress }]) => !progress.open?.line && !progress.open?.recall,
+  );
   // They were launched by the old definition, and are launched again by the new one once they are back.
   if (unstarted.length > 0) draft.emit({ type: 'launch.recall', launches: unstarted.map(([launch]) => launch) });
   const count = pending + failed + skipped + stopped + ready + submitted;
@@ -101,7 +122,11 @@ export function reload(draft: Draft, request: Request, { definition }: Reload): 
 }
 
 /** The definition's own sheets as the site has them now, and the produced ones that the run has already read. */
-function rereadSheets(state: RunState, { seen }: Request, definition: Definition): { read: ReadSheets } | { reply: Reply } {
+function rereadSheets(
+  state: RunState,
+  { seen }: Request,
+  definition: Definition,
+): { read: ReadSheets } | { reply: Reply } {
   const { facts } = state;
   const { sources, workdir } = graphOf({ ...facts, definition, sheets: {} });
   const unseen = sources.filter(({ path, producer }) => !producer && !sheetFrom(seen, path));

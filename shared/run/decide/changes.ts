@@ -1,8 +1,8 @@
 import type { Seen } from '../../protocol/look.ts';
 import { plural } from '../../views/words.ts';
-import { listed } from '../listed.ts';
 import { isFilePath } from '../../workflow/graph.ts';
 import type { Recipe } from '../events.ts';
+import { listed } from '../listed.ts';
 import type { RunNode, RunState, Work } from '../state.ts';
 import { scriptOf } from '../texts.ts';
 import { signatureOf, valuesOf } from './recipe.ts';
@@ -23,7 +23,10 @@ export function changeOfDefinition(state: RunState, node: RunNode, earlier: Work
   const params = [
     ...differences(before.env, recipe.env),
     ...differences(before.outputs, recipe.outputs),
-    ...differences({ cwd: before.cwd, workdir: earlier.workdir }, { cwd: recipe.cwd, workdir: state.net.graph.workdir }),
+    ...differences(
+      { cwd: before.cwd, workdir: earlier.workdir },
+      { cwd: recipe.cwd, workdir: state.net.graph.workdir },
+    ),
   ];
   if (command.length > 0 || params.length > 0) {
     const what = [command.length > 0 && 'command', params.length > 0 && 'params'].filter(Boolean).join(' and ');
@@ -38,13 +41,19 @@ export function changeOfLists(state: RunState, node: RunNode, earlier: Work, rec
   const before = earlier.recipe.lists ?? {};
   const name = Object.keys({ ...before, ...recipe.lists }).find((key) => before[key] !== recipe.lists?.[key]);
   if (name === undefined) return undefined;
-  const was = state.texts.get(before[name] ?? '')?.split('\n').slice(0, -1) ?? [];
+  const was =
+    state.texts
+      .get(before[name] ?? '')
+      ?.split('\n')
+      .slice(0, -1) ?? [];
   const now = valuesOf(state, node).lists?.[name] ?? [];
   const heading = `input changed: list ${name} `;
   const moved = now.findIndex((member, index) => member !== was[index]);
   const reordered = `is in another order: line ${moved + 1} was ${quoted(was[moved])}, now ${quoted(now[moved])}`;
   const resized = `had ${plural(was.length, 'line')}, now ${now.length}`;
-  return changeOfMembers(heading, was, now) ?? `${heading}${was.length === now.length && moved >= 0 ? reordered : resized}`;
+  return (
+    changeOfMembers(heading, was, now) ?? `${heading}${was.length === now.length && moved >= 0 ? reordered : resized}`
+  );
 }
 
 export function changeOfFiles({ recipe, inputs, forced }: Work, files: Seen['files']): string | undefined {
@@ -54,7 +63,9 @@ export function changeOfFiles({ recipe, inputs, forced }: Work, files: Seen['fil
     return `input changed: ${name} (${path}) was ${inputs?.[path] ?? 'unknown'}, now ${files[path] ?? 'missing'}`;
   }
   const missing = Object.entries(recipe.outputs ?? {}).filter(([, path]) => isFilePath(path) && !files[path]);
-  return missing.length > 0 ? `output missing: ${listed(missing.map(([name, path]) => `${name} (${path})`))}` : undefined;
+  return missing.length > 0
+    ? `output missing: ${listed(missing.map(([name, path]) => `${name} (${path})`))}`
+    : undefined;
 }
 
 /** The software around a script decides its result as much as the script does. */

@@ -1,11 +1,11 @@
 import type { Control, Request } from '../../protocol/commands.ts';
 import { Refusal } from '../../refusal.ts';
 import { plural } from '../../views/words.ts';
-import { listed } from '../listed.ts';
 import type { OperatorEvent } from '../events.ts';
 import { describeOperator } from '../evolve/life.ts';
 import type { SignalEvent } from '../evolve/signals.ts';
 import { isOver } from '../gates.ts';
+import { listed } from '../listed.ts';
 import { downstreamOf } from '../net/relatives.ts';
 import { selectNodes } from '../select.ts';
 import type { RunNode } from '../state.ts';
@@ -64,7 +64,12 @@ function hold({ draft, record }: Context, nodes: RunNode[]): string {
     recall(draft, [...draft.state.net.open.values()]);
     return `Holding run ${draft.runId}. What has started goes on, and nothing more starts until it is released.`;
   }
-  const held = choose(nodes, 'hold', 'Only a node that is not done can be held.', ({ progress }) => progress.status !== 'done');
+  const held = choose(
+    nodes,
+    'hold',
+    'Only a node that is not done can be held.',
+    ({ progress }) => progress.status !== 'done',
+  );
   for (const node of held) record('operator.hold', node);
   return `Holding ${names(held)}. A try that has started goes on.`;
 }
@@ -78,7 +83,10 @@ function release({ draft, record }: Context, nodes: RunNode[]): string {
   }
   const held = [...draft.state.net.nodes.values()].filter(isHeld);
   if (held.length === 0 && !draft.state.facts.hold) {
-    throw new Refusal({ cause: `nothing in run "${draft.runId}" is held`, remedy: '"headwater why" says what a node waits for.' });
+    throw new Refusal({
+      cause: `nothing in run "${draft.runId}" is held`,
+      remedy: '"headwater why" says what a node waits for.',
+    });
   }
   if (draft.state.facts.hold) record('operator.release');
   for (const node of held) record('operator.release', node);
@@ -96,12 +104,21 @@ function kill({ draft, operator, record }: Context, nodes: RunNode[]): string {
 function rerun({ draft, operator, record }: Context, named: RunNode[], downstream?: true): string {
   const hasFailed = ({ progress }: RunNode) => progress.status === 'failed' || progress.status === 'stopped';
   const hasRun = (node: RunNode) => hasFailed(node) || node.progress.status === 'done';
-  const remedy = 'Only a node that is done, failed or stopped can run again. Kill one that runs; a skipped one returns by itself.';
-  const nodes = choose(named.length > 0 ? named : [...draft.state.net.nodes.values()].filter(hasFailed), 'rerun', remedy, hasRun);
+  const remedy =
+    'Only a node that is done, failed or stopped can run again. Kill one that runs; a skipped one returns by itself.';
+  const nodes = choose(
+    named.length > 0 ? named : [...draft.state.net.nodes.values()].filter(hasFailed),
+    'rerun',
+    remedy,
+    hasRun,
+  );
   const below = downstream ? [...downstreamOf(nodes)].filter(([node]) => !nodes.includes(node)) : [];
   const busy = below.map(([node]) => node).filter(({ progress }) => progress.open?.line);
   if (busy.length > 0) {
-    throw new Refusal({ cause: `cannot rerun downstream while ${names(busy)} runs`, remedy: 'Kill it, or wait for it to end.' });
+    throw new Refusal({
+      cause: `cannot rerun downstream while ${names(busy)} runs`,
+      remedy: 'Kill it, or wait for it to end.',
+    });
   }
   for (const node of nodes) {
     record('operator.rerun', node);
@@ -116,7 +133,8 @@ function rerun({ draft, operator, record }: Context, named: RunNode[], downstrea
 
 function complete({ draft, record }: Context, named: RunNode[]): string {
   const remedy = 'Name a node that is neither done nor launched. Kill or hold a launched one first.';
-  const isFit = ({ progress, planned }: RunNode) => !progress.open && progress.status !== 'done' && !planned.awaitsTable;
+  const isFit = ({ progress, planned }: RunNode) =>
+    !progress.open && progress.status !== 'done' && !planned.awaitsTable;
   const nodes = choose(named, 'complete', remedy, isFit);
   for (const node of nodes) {
     record('operator.complete', node);
@@ -125,7 +143,10 @@ function complete({ draft, record }: Context, named: RunNode[]): string {
   return `Counting ${names(nodes)} as done.`;
 }
 
-function signal({ draft, record }: Context, { node: selector, name, value }: Extract<Control, { kind: 'signal' }>): string {
+function signal(
+  { draft, record }: Context,
+  { node: selector, name, value }: Extract<Control, { kind: 'signal' }>,
+): string {
   const nodes = selectNodes(draft.state, [selector]);
   for (const node of nodes) {
     record('operator.signal', node);
@@ -146,7 +167,10 @@ function choose(nodes: RunNode[], verb: string, remedy: string, isFit: (node: Ru
   const fit = nodes.filter(isFit);
   if (fit.length > 0) return fit;
   const statuses = nodes.map(({ planned, progress }) => `${planned.id} (${progress.status})`);
-  throw new Refusal({ cause: nodes.length > 0 ? `cannot ${verb} ${listed(statuses)}` : `there is no node to ${verb}`, remedy });
+  throw new Refusal({
+    cause: nodes.length > 0 ? `cannot ${verb} ${listed(statuses)}` : `there is no node to ${verb}`,
+    remedy,
+  });
 }
 
 function names(nodes: RunNode[]): string {

@@ -37,10 +37,12 @@ function judge(state: RunState, node: RunNode, upstream: Upstream, seen: Seen): 
   if (above.kind === 'undecided') return above;
   const rerunAbove = above.kind === 'newer' ? `upstream reran: ${above.node.planned.id}` : undefined;
   // Its values and needs are not known until that scatter is, but it runs again whatever they are.
-  if (rerunAbove && upstream.awaitsScatter(node)) return { kind: 'rerun', reason: changeOfScript(node, earlier) ?? rerunAbove };
+  if (rerunAbove && upstream.awaitsScatter(node))
+    return { kind: 'rerun', reason: changeOfScript(node, earlier) ?? rerunAbove };
 
   const recipe = recipeOf(state, node);
-  const change = changeOfDefinition(state, node, earlier, recipe) ?? rerunAbove ?? changeOfLists(state, node, earlier, recipe);
+  const change =
+    changeOfDefinition(state, node, earlier, recipe) ?? rerunAbove ?? changeOfLists(state, node, earlier, recipe);
   if (change) return { kind: 'rerun', reason: change };
   if (!filesOf(earlier).every((path) => Object.hasOwn(seen.files, path))) return { kind: 'undecided' };
   const reason = changeOfFiles(earlier, seen.files);

@@ -32,7 +32,9 @@ export function lineageOf({ planned, gate }: RunNode): Lineage {
 }
 
 function unmetAlternatives(gate: Gate): string[] {
-  return gate.children.flatMap((child) => (verdictOf(child) === 'met' ? unmetAlternatives(child) : (child.need?.label ?? [])));
+  return gate.children.flatMap((child) =>
+    verdictOf(child) === 'met' ? unmetAlternatives(child) : (child.need?.label ?? []),
+  );
 }
 
 const signatures = new WeakMap<PlannedNeed, string>();

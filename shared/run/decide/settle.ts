@@ -44,10 +44,15 @@ function takeDueSteps(draft: Draft): void {
     const step = nextStep(node);
     if (step === 'recall') unwanted.add(node);
     else if (step === 'pass') pass(draft, node);
-    else if (step === 'skip') draft.emit({ type: 'node.abort', ...about(node), reason: whyNever(state.net, node.gate, blamed) });
+    else if (step === 'skip')
+      draft.emit({ type: 'node.abort', ...about(node), reason: whyNever(state.net, node.gate, blamed) });
     else draft.emit({ type: 'node.reset', ...about(node), reason: 'what it needs has changed' });
   }
-  if (unwanted.size > 0) recall(draft, [...unwanted].filter((node) => nextStep(node) === 'recall'));
+  if (unwanted.size > 0)
+    recall(
+      draft,
+      [...unwanted].filter((node) => nextStep(node) === 'recall'),
+    );
 }
 
 function pass(draft: Draft, node: RunNode): void {

@@ -20,7 +20,10 @@ interface Knowledge {
 type Outdated = SheetSource & { version: number };
 
 /** Reads the sheets and judges the earlier results that it can, and says what the site must look at for the rest. */
-export function survey(draft: Draft, knowledge: Knowledge): { look: Look; versions: Record<string, number> } | undefined {
+export function survey(
+  draft: Draft,
+  knowledge: Knowledge,
+): { look: Look; versions: Record<string, number> } | undefined {
   const { state } = draft;
   // A reused producer makes its sheet readable, and that sheet's nodes can then be judged.
   while (readSheets(draft, knowledge) || judgeResults(draft, knowledge.seen));
@@ -41,7 +44,8 @@ export function askSite(draft: Draft): void {
   const { facts, net } = draft.state;
   if (facts.look || (net.unjudged.size === 0 && net.graph.sources.length === 0)) return;
   const wanted = survey(draft, { seen: NOTHING_SEEN });
-  if (wanted) draft.emit({ type: 'site.look', look: { ...wanted.look, id: facts.sequence + 1 }, versions: wanted.versions });
+  if (wanted)
+    draft.emit({ type: 'site.look', look: { ...wanted.look, id: facts.sequence + 1 }, versions: wanted.versions });
 }
 
 export function takeSeen(draft: Draft, seen: Seen & { id: number }): void {

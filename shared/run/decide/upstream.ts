@@ -53,7 +53,9 @@ export class Upstream {
     }
     const until = gate.need?.kind === 'nodes' ? gate.need.until.kind : undefined;
     const counted = brood && !gate.shallow && (until === 'done' || until === 'ended') ? brood : undefined;
-    const below = counted ? later(counted.nodes.map((child) => this.#member(counted[until as 'done' | 'ended'], child))) : undefined;
+    const below = counted
+      ? later(counted.nodes.map((child) => this.#member(counted[until as 'done' | 'ended'], child)))
+      : undefined;
     if (below === 'undecided' || below?.stamp === Number.POSITIVE_INFINITY) return below;
     const stamp = memberVerdict(gate, node) === 'met' ? progress.work?.recipe.id : undefined;
     return later([{ node, stamp: stamp ?? Number.POSITIVE_INFINITY }, below]);

@@ -21,7 +21,7 @@ export function evolveBookkeeping(state: RunState, event: BookkeepingEvent): voi
       retire(state, nodeOf(net, { id: event.by }));
       break;
     case 'plan.distrust':
-      distrust(state, event.node, event.reason);
+      distrust(state, event.of, event.reason);
       break;
     case 'plan.options':
       patchFacts(state, { options: event.options });

@@ -3,7 +3,11 @@ import { hasSucceeded } from '../gates.ts';
 import type { Progress, RunNode, RunState } from '../state.ts';
 
 /** Turns each node's present into a past for the next attempt, or for the next time that it is added, to judge. */
-export function carryOver(state: RunState, nodes: Iterable<RunNode>, into: Map<string, Progress>): Map<string, Progress> {
+export function carryOver(
+  state: RunState,
+  nodes: Iterable<RunNode>,
+  into: Map<string, Progress>,
+): Map<string, Progress> {
   const added = new Map<string, Task[][]>();
   for (const { by, tasks } of new Set(state.additions.values())) {
     if (!added.get(by)?.push(tasks)) added.set(by, [tasks]);

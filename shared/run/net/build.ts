@@ -59,7 +59,8 @@ export function rebuild(state: RunState, changes: Partial<Ground>): void {
       remedy: 'Wait for it to end, or kill it, and try again.',
     });
   }
-  for (const key of ['facts', 'files', 'additions', 'absent', 'net'] as const) state.journal.set(state, key, built[key]);
+  for (const key of ['facts', 'files', 'additions', 'absent', 'net'] as const)
+    state.journal.set(state, key, built[key]);
 }
 
 export function addTasks(state: RunState, addition: Addition): void {
