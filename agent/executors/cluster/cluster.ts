@@ -47,8 +47,10 @@ export class ClusterExecutor implements Executor {
   }
 
   offer(ticket: Ticket): void {
-    this.#cluster.ledger.offer(ticket);
-    this.#wakeAt(this.#cluster.pace.nextSubmitMs());
+    const { ledger, pace } = this.#cluster;
+    if (ledger.isIdle()) pace.hurry();
+    ledger.offer(ticket);
+    this.#wakeAt(pace.nextSubmitMs());
   }
 
   follow(ticket: Ticket): void {
@@ -160,6 +162,8 @@ export class ClusterExecutor implements Executor {
         this.#inquiries.answer(listing);
         await this.#watcher.judge(listing);
         doubts.save();
+      } else if (isDue) {
+        pace.skipListing();
       }
       if (isDue) this.#submitter.resume();
       if (!this.#trouble) await this.#submitter.submitWhatFits();

@@ -43,6 +43,11 @@ export class Pace {
     this.#submittedMs = this.#clock.elapsedMs();
   }
 
+  /** One was due, and there was no job to look for. */
+  skipListing(): void {
+    this.#listedMs = this.#clock.elapsedMs();
+  }
+
   async timeListing<Result>(list: () => Promise<Result>): Promise<Result> {
     const startMs = this.#clock.elapsedMs();
     try {

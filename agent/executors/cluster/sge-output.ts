@@ -1,4 +1,4 @@
-import { XMLParser } from 'fast-xml-parser';
+import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { megabytesOf, millisecondsOf } from './figures.ts';
 import { parseRanges } from './ranges.ts';
 import type { Account, Listed } from './scheduler.ts';
@@ -16,12 +16,11 @@ const xml = new XMLParser({
 
 /** Reads `qstat -xml`. Output that is empty or cut short throws, so that it is never taken for an empty queue. */
 export function parseListing(output: string): Listed[] {
-  const start = output.indexOf('<job_info');
-  const end = output.lastIndexOf('</job_info>');
-  const opened = output.match(/<job_info(\s[^>]*)?(?<!\/)>/g)?.length;
-  if (start < 0 || opened !== output.match(/<\/job_info>/g)?.length) throw new Error('qstat gave no whole listing');
+  // A site's notices may come before and after it.
+  const document = /<job_info[\s>][\s\S]*<\/job_info>/.exec(output)?.[0];
+  if (!document || XMLValidator.validate(document) !== true) throw new Error('qstat gave no whole listing');
 
-  const { job_info: root } = xml.parse(`${output.slice(start, end)}</job_info>`);
+  const { job_info: root } = xml.parse(document);
   const sections: (Section | undefined)[] = [
     root.queue_info,
     ...(root.queue_info?.['Queue-List'] ?? []),
