@@ -8,6 +8,7 @@ import type { Backend } from '../../shared/services/backend.ts';
 import { recordCommit, type Try } from '../../shared/views/history.ts';
 import { type OutputCursor, readOutput } from '../../shared/views/output.ts';
 import { type Past, readPast } from '../../shared/views/past.ts';
+import { describeInterruption } from '../../shared/views/site.ts';
 import { print } from '../terminal/print.ts';
 import { safeLine } from '../terminal/safe.ts';
 
@@ -39,6 +40,7 @@ export async function showLogs(
   if (tries.length === 0 && !isFollowing) return explainSilence(runId, selector, options);
   const pieces = piecesOf(backend, past, tries, selector, { ...options, follow: isFollowing });
   await print(withHeadings(pieces, selector !== undefined && nodes.length === 1, options));
+  if (isFollowing && (await backend.isInterrupted(runId))) throw new Error(describeInterruption(runId));
 }
 
 function selectedIds(state: RunState, selector: string | undefined): string[] {

@@ -3,9 +3,10 @@ import type { Commit, Summary } from '../../shared/run/events.ts';
 import type { Backend } from '../../shared/services/backend.ts';
 import { follow } from '../../shared/services/follow.ts';
 import { rowsOf } from '../../shared/trace/rows.ts';
-import { type Cell, formatLine, TRACE_COLUMNS } from '../../shared/trace/schema.ts';
+import { type Cell, cellsOf, formatLine, formatRow, TRACE_COLUMNS, type TraceRow } from '../../shared/trace/schema.ts';
 import { NEXTFLOW_COLUMNS, nextflowRows } from '../../shared/views/nextflow.ts';
 import { checkAttempt, readPast, summaryOf } from '../../shared/views/past.ts';
+import { describeInterruption } from '../../shared/views/site.ts';
 import { inBlocks, print } from '../terminal/print.ts';
 
 interface TraceOptions {
@@ -15,24 +16,32 @@ interface TraceOptions {
   json?: boolean;
 }
 
-/** Rows, a page at a time. */
-type Pages = AsyncIterable<Iterable<Cell[]>> | Iterable<Cell[]>[];
+type Pages<Row> = AsyncIterable<Iterable<Row>> | Iterable<Row>[];
+
+/** How often a follower checks that the run still has a process. */
+const INTERRUPTION_CHECK_MS = 2000;
 
 export async function showTrace(backend: Backend, runId: string, options: TraceOptions): Promise<void> {
-  const render = options.json ? asJson : asText;
-  if (options.format === 'nextflow') {
-    if (options.follow) {
-      throw new Refusal({
-        cause: "Nextflow's rows change until each node ends, so they cannot be followed",
-        remedy: 'Leave out --follow.',
-      });
-    }
-    return print(render(NEXTFLOW_COLUMNS, [nextflowRows(await readPast(backend.log, runId, options.attempt))]));
-  }
+  if (options.format === 'nextflow') return showNextflowTrace(backend, runId, options);
   const summary = await summaryOf(backend.log, runId);
   const attempt = checkAttempt(summary, options.attempt);
   const stored = options.follow || options.json ? undefined : await backend.storedTrace(runId, attempt);
-  await print(stored ?? render(TRACE_COLUMNS, rowsOfAttempt(commitsFor(backend, summary, attempt, options), attempt)));
+  if (stored) return print(stored);
+  const rows = rowsOfAttempt(commitsFor(backend, summary, attempt, options), attempt);
+  await print(options.json ? asJson(TRACE_COLUMNS, rows, cellsOf) : asText(TRACE_COLUMNS, rows, formatRow));
+}
+
+async function showNextflowTrace(backend: Backend, runId: string, options: TraceOptions): Promise<void> {
+  if (options.follow) {
+    throw new Refusal({
+      cause: "Nextflow's rows change until each node ends, so they cannot be followed",
+      remedy: 'Leave out --follow.',
+    });
+  }
+  const rows = [nextflowRows(await readPast(backend.log, runId, options.attempt))];
+  await print(
+    options.json ? asJson(NEXTFLOW_COLUMNS, rows, (cells) => cells) : asText(NEXTFLOW_COLUMNS, rows, formatLine),
+  );
 }
 
 function commitsFor(
@@ -43,30 +52,52 @@ function commitsFor(
 ): AsyncIterable<Commit[]> {
   if (attempt < summary.attempt) return backend.log.read(summary.run.id, 0);
   const after = summary.attemptSequence - 1;
-  return options.follow ? follow(backend, summary.run.id, after) : backend.log.read(summary.run.id, after);
+  return options.follow ? followWhileServed(backend, summary.run.id, after) : backend.log.read(summary.run.id, after);
 }
 
-async function* rowsOfAttempt(pages: AsyncIterable<Commit[]>, attempt: number): AsyncIterable<Cell[][]> {
+async function* followWhileServed(backend: Backend, runId: string, after: number): AsyncIterable<Commit[]> {
+  const interruption = new AbortController();
+  // Not being able to find out is no reason to stop.
+  const check = async () => (await backend.isInterrupted(runId).catch(() => false)) && interruption.abort();
+  const timer = setInterval(check, INTERRUPTION_CHECK_MS);
+  try {
+    yield* follow(backend, runId, after, interruption.signal);
+  } finally {
+    clearInterval(timer);
+  }
+  if (interruption.signal.aborted) throw new Error(describeInterruption(runId));
+}
+
+async function* rowsOfAttempt(pages: AsyncIterable<Commit[]>, attempt: number): AsyncIterable<Iterable<TraceRow>> {
   for await (const page of pages) {
-    for (const commit of page) {
-      if (commit.summary.attempt > attempt) return;
-      if (commit.summary.attempt === attempt)
-        yield rowsOf(commit).map((row) => TRACE_COLUMNS.map((column) => row[column]));
-    }
+    yield rowsIn(page.filter(({ summary }) => summary.attempt === attempt));
+    if (page.some(({ summary }) => summary.attempt > attempt)) return;
   }
 }
 
-async function* asText(columns: readonly string[], pages: Pages): AsyncIterable<string> {
-  yield formatLine(columns);
-  for await (const rows of pages) yield* inBlocks(rows, formatLine);
+function* rowsIn(commits: Commit[]): Iterable<TraceRow> {
+  for (const commit of commits) yield* rowsOf(commit);
 }
 
-/** An array with one row on each line, so that it can be read while it grows. */
-async function* asJson(columns: readonly string[], pages: Pages): AsyncIterable<string> {
+async function* asText<Row>(
+  columns: readonly string[],
+  pages: Pages<Row>,
+  lineOf: (row: Row) => string,
+): AsyncIterable<string> {
+  yield formatLine(columns);
+  for await (const rows of pages) yield* inBlocks(rows, lineOf);
+}
+
+/** An array with one row on each line, so that it can be read while it grows. Unset cells are left out. */
+async function* asJson<Row>(
+  columns: readonly string[],
+  pages: Pages<Row>,
+  cellsIn: (row: Row) => Cell[],
+): AsyncIterable<string> {
   let count = 0;
-  const lineOf = (cells: Cell[]) =>
-    JSON.stringify(Object.fromEntries(columns.map((column, index) => [column, cells[index] ?? null])));
+  const objectOf = (cells: Cell[]) => Object.fromEntries(columns.map((column, index) => [column, cells[index]]));
   yield '[\n';
-  for await (const rows of pages) yield* inBlocks(rows, (cells) => `${count++ > 0 ? ',' : ' '}${lineOf(cells)}\n`);
+  for await (const rows of pages)
+    yield* inBlocks(rows, (row) => `${count++ > 0 ? ',' : ' '}${JSON.stringify(objectOf(cellsIn(row)))}\n`);
   yield ']\n';
 }

@@ -33,17 +33,44 @@ export type Cell = string | number | undefined;
 export type TraceRow = Partial<Record<TraceColumn, Cell>> & { level: Level };
 
 /** The first line of every trace, with its line feed. */
-export const TRACE_HEADER = formatLine(TRACE_COLUMNS);
+export const TRACE_HEADER = `${TRACE_COLUMNS.join('\t')}\n`;
+
+const BLANK = TRACE_COLUMNS.map((): Cell => undefined);
+const PLACES = Object.fromEntries(TRACE_COLUMNS.map((column, index) => [column, index])) as Record<TraceColumn, number>;
 
 export function formatRow(row: TraceRow): string {
-  return formatLine(TRACE_COLUMNS.map((column) => row[column]));
+  return formatLine(cellsOf(row));
 }
 
-/** One line of tab-separated text. There is no quoting, so what would split a cell becomes a space. */
+/** In column order. Most cells are unset, so it goes by those that are there. */
+export function cellsOf(row: TraceRow): Cell[] {
+  const cells = BLANK.slice();
+  let column: TraceColumn;
+  for (column in row) cells[PLACES[column]] = row[column];
+  return cells;
+}
+
+const TABS = Array.from({ length: TRACE_COLUMNS.length }, (_, count) => '\t'.repeat(count));
+const SPLITTING = /[\t\r\n]/;
+
+/**
+ * One line of tab-separated text. There is no quoting, so what would split a cell becomes a space.
+ * It steps over empty cells, for which `join` would pay as much as for full ones.
+ */
 export function formatLine(cells: readonly Cell[]): string {
-  return `${cells.map(formatCell).join('\t')}\n`;
+  let line = '';
+  let reached = 0;
+  for (let index = 0; index < cells.length; index++) {
+    const cell = cells[index];
+    if (cell === undefined || cell === '') continue;
+    line +=
+      tabs(index - reached) +
+      (typeof cell === 'string' && SPLITTING.test(cell) ? cell.split(SPLITTING).join(' ') : cell);
+    reached = index;
+  }
+  return `${line}${tabs(cells.length - 1 - reached)}\n`;
 }
 
-function formatCell(cell: Cell): Cell {
-  return typeof cell === 'string' && /[\t\r\n]/.test(cell) ? cell.replace(/[\t\r\n]/g, ' ') : cell;
+function tabs(count: number): string {
+  return TABS[count] ?? '\t'.repeat(count);
 }

@@ -29,14 +29,14 @@ export function describeAgent(health: SiteHealth, nowUs: number): string {
 /** What keeps a live run's site from doing its part, and the remedy, as sentences. */
 export function siteTroubles(facts: RunFacts, { nowUs, health, interrupted }: Surroundings): string[] {
   if (hasEnded(facts.status)) return [];
-  if (interrupted) {
-    return [
-      `The run was interrupted: no process serves it. Its jobs go on, and "headwater resume ${facts.run.id}" adopts them.`,
-    ];
-  }
+  if (interrupted) return [describeInterruption(facts.run.id)];
   const remedy = `Check that "headwater agent --site ${facts.site}" is running.`;
   if (health && (isSilent(health, nowUs) || health.trouble)) {
     return [`Site ${facts.site}: ${describeAgent(health, nowUs)}.${isSilent(health, nowUs) ? ` ${remedy}` : ''}`];
   }
   return facts.agent || health ? [] : [`No agent of site ${facts.site} has been heard yet. ${remedy}`];
+}
+
+export function describeInterruption(runId: string): string {
+  return `The run was interrupted: no process serves it. Its jobs go on, and "headwater resume ${runId}" adopts them.`;
 }

@@ -11,7 +11,7 @@ export interface EcflowReader {
   readonly counts: { rows: number; others: number; stamped: number };
 }
 
-const STAMP = /^\s*(?:MSG|LOG|ERR|WAR|DBG|OTH):\[(\d{1,2}:\d\d:\d\d \d{1,2}\.\d{1,2}\.\d{4})\]/;
+const STAMP = /^\s*(?:MSG|LOG|ERR|WAR|DBG|OTH):\[(\d{1,2}:\d\d:\d\d \d{1,2}\.\d{1,2}\.\d{4})\] ?/;
 /** A server that died in mid-line leaves its last record run together with its successor's first. */
 const NEXT_RECORD = /(?:MSG|LOG|ERR|WAR|DBG|OTH):\[\d{1,2}:\d\d:\d\d \d/;
 const MAX_LABEL_LINES = 100;
@@ -61,7 +61,7 @@ export function createEcflowReader(offsetMinutes = 0): EcflowReader {
       else row = parseRecord([...label, text].join('\n').trimEnd());
     }
     if (!row && (label.length > 0 || text.startsWith('chd:label '))) {
-      label.push(text);
+      label.push(text.trimEnd());
       return '';
     }
     if (label.length > 0) label = [];
@@ -75,7 +75,7 @@ export function createEcflowReader(offsetMinutes = 0): EcflowReader {
     let rows = '';
     for (let rest = line; rest.trim() !== ''; ) {
       const stamp = STAMP.exec(rest);
-      const text = stamp ? rest.slice(stamp[0].length).replace(/^ /, '') : rest;
+      const text = stamp ? rest.slice(stamp[0].length) : rest;
       const cut = isWholeLabel(text) ? -1 : text.search(NEXT_RECORD);
       if (stamp) rows += readRecord(stamp[1] ?? '', cut < 0 ? text : text.slice(0, cut));
       counts[stamp ? 'stamped' : 'others']++;
