@@ -1,0 +1,4 @@
+wait
+ecflow_client --complete
+trap - EXIT
+exit 0
