@@ -1,0 +1,6 @@
+import { chmodSync } from 'node:fs';
+import { bundle } from '../bundle.ts';
+
+const outfile = 'dist/agent/headwater-agent.mjs';
+await bundle({ entryPoints: ['agent/daemon/main.ts'], outfile });
+chmodSync(outfile, 0o755);
