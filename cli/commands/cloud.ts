@@ -1,3 +1,23 @@
 import type { Command } from 'commander';
+import { withDaemonOptions } from '../../agent/daemon/options.ts';
+import { stackOf } from '../backend.ts';
+import { withExamples } from '../example.ts';
 
-export function addCloudCommands(_program: Command): void {}
+export function addCloudCommands(program: Command): void {
+  const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
+  withExamples(program.command('deploy'), 'deploy --site hpc', 'deploy --stack Lab --site hpc --site annex --yes')
+    .description('Create or update a deployment in AWS, called Headwater unless --stack names it')
+    .option('--site <name>', 'add this site; those that it already has stay', collect)
+    .option('--remove-site <name>', "remove this site's queues and policy", collect)
+    .option('--yes', 'do not ask before setting up CDK or changing permissions')
+    .action(async (options, command) => (await import('../cloud/deploy.ts')).deploy(stackOf(command), options));
+
+  withExamples(
+    withDaemonOptions(program.command('agent')),
+    'agent --stack Lab --site hpc --root /shared/runs --executor sge',
+    'agent --stack Lab --site hpc --root /shared/runs --config site.yaml --once',
+  ).action(async (options, command) =>
+    (await import('../../agent/daemon/daemon.ts')).runDaemon(stackOf(command), options),
+  );
+}

@@ -1,0 +1,70 @@
+import { S3Client } from '@aws-sdk/client-s3';
+import { GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { putBytes } from '../../shared/aws/bucket.ts';
+import { chooseSite, type Deployment } from '../../shared/aws/deployment.ts';
+import { describeError } from '../../shared/aws/errors.ts';
+import { type Direction, folders, queueUrl } from '../../shared/aws/names.ts';
+import { onPremisesSettings } from '../../shared/aws/on-premises.ts';
+import { openDeployment } from '../../shared/aws/stacks.ts';
+import { Refusal } from '../../shared/refusal.ts';
+
+export interface Check {
+  name: string;
+  ok: boolean;
+  detail: string;
+  remedy?: string;
+}
+
+/** Whether this host, with these credentials, can serve the site. It takes no order and sends no report. */
+export async function cloudChecks(stack: string, siteName?: string): Promise<Check[]> {
+  let deployment: Deployment;
+  let site: string;
+  try {
+    deployment = await openDeployment(stack);
+    site = chooseSite(deployment, siteName);
+  } catch (error) {
+    return [failed('stack', error)];
+  }
+  const checks = await Promise.all([
+    check('orders queue', describeQueue(deployment, site, 'orders')),
+    check('reports queue', describeQueue(deployment, site, 'reports')),
+    check('bucket', writeProbe(deployment, site)),
+  ]);
+  return [{ name: 'stack', ok: true, detail: `the credentials work, and ${stack} has the site ${site}` }, ...checks];
+}
+
+async function describeQueue(deployment: Deployment, site: string, direction: Direction): Promise<string> {
+  const QueueUrl = queueUrl(deployment, site, direction);
+  const { Attributes } = await new SQSClient(onPremisesSettings()).send(
+    new GetQueueAttributesCommand({ QueueUrl, AttributeNames: ['ApproximateNumberOfMessages'] }),
+  );
+  return `${Attributes?.ApproximateNumberOfMessages} waiting in ${QueueUrl}`;
+}
+
+async function writeProbe({ TraceBucket: name }: Deployment, site: string): Promise<string> {
+  const key = `${folders.site(site, 'answers')}doctor`;
+  await putBytes({ s3: new S3Client(onPremisesSettings()), name }, key, Buffer.from('ok\n'));
+  return `wrote s3://${name}/${key}`;
+}
+
+function check(name: string, work: Promise<string>): Promise<Check> {
+  return work.then(
+    (detail) => ({ name, ok: true, detail }),
+    (error) => failed(name, error),
+  );
+}
+
+function failed(name: string, error: unknown): Check {
+  const [problem] = error instanceof Refusal ? error.problems : [];
+  const detail = problem?.cause ?? describeError(error);
+  return { name, ok: false, detail, remedy: problem?.remedy ?? remedyFor(detail) };
+}
+
+function remedyFor(detail: string): string {
+  if (/AccessDenied|not authorized/i.test(detail)) {
+    return "Attach the site's policy, which the stack's SitePolicy output names, to this user or role.";
+  }
+  if (/certificate/i.test(detail)) return "Set AWS_CA_BUNDLE to the PEM file of your site's certificate authority.";
+  if (/token|signature|AccessKey/i.test(detail)) return "Renew the credentials, and check this host's clock.";
+  return 'This host must reach AWS on port 443. If it does so through a proxy, set HTTPS_PROXY.';
+}

@@ -1,0 +1,20 @@
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { S3Client } from '@aws-sdk/client-s3';
+import { dynamoLogReader } from '../../shared/aws/log.ts';
+import { onPremisesSettings } from '../../shared/aws/on-premises.ts';
+import { openDeployment } from '../../shared/aws/stacks.ts';
+
+export type Connection = Awaited<ReturnType<typeof connect>>;
+
+/** A deployment as a user's command reaches it. */
+export async function connect(stack: string) {
+  const deployment = await openDeployment(stack);
+  const dynamo = new DynamoDBClient(onPremisesSettings());
+  const bucket = { s3: new S3Client(onPremisesSettings(60_000)), name: deployment.TraceBucket };
+  return {
+    deployment,
+    bucket,
+    log: dynamoLogReader({ dynamo, name: deployment.EventTable }, bucket),
+    indexTable: { dynamo, name: deployment.IndexTable },
+  };
+}
