@@ -31,12 +31,21 @@ export interface Graph {
   readonly nodes: readonly PlannedNode[];
   /** The tables that come from files, read or not. */
   readonly sources: readonly SheetSource[];
+  /** How each task selects from each scatter that it needs. */
+  joins(): Join[];
   /** Computed on demand. `isDone` says which nodes of an optional need enter a list. */
   valuesOf(node: PlannedNode, isDone: (node: PlannedNode) => boolean): Values;
   /** Grows the graph, in time that follows the new tasks alone. Throws a `Refusal` and changes nothing if they are wrong. */
   add(tasks: Task[]): { nodes: PlannedNode[]; undo(): void };
   /** What `node` means by these needs, by the join rule. Throws a `Refusal`. */
   resolve(node: PlannedNode, needs: Need[]): PlannedNeed[];
+}
+
+export interface Join {
+  task: string;
+  on: string;
+  /** The key columns that the two share. Unknown while either awaits its table. */
+  columns?: string[];
 }
 
 export interface SheetSource {
@@ -78,7 +87,7 @@ export interface Values {
   /** Paths, URLs, and optional ones that are empty. */
   inputs?: Record<string, string>;
   outputs?: Record<string, string>;
-  /** Nodes whose lists are alike get the same array. */
+  /** Nodes whose lists are alike get the same array. Like `env`, they are ready to use from `cwd`. */
   lists?: Record<string, readonly string[]>;
 }
 
