@@ -4,6 +4,7 @@ import type { Lookup, Template } from './workflow.ts';
 
 /** Splits a value into its text and its `{{ }}` lookups. `{{ "{{" }}` is the way to write the braces themselves. */
 export function parseTemplate(text: string, path?: Path): Template {
+  if (text.includes('\0')) refuse(path, 'this holds a NUL character, which no command can be given', 'Remove it.');
   const parts: (string | Lookup)[] = [];
   let literal = '';
   let from = 0;

@@ -81,6 +81,9 @@ function findFile(catalog: Catalog, template: Template, path: Path): { file: str
   return { file: startsFromWorkdir(catalog, template) ? written : under(catalog.plan.folder, written), producer };
 }
 
+/** Such a cell is refused only if it is used: a stray byte in a column of remarks harms nothing. */
+const UNREADABLE = /[\0\uFFFD]/;
+
 function columnsOf({ columns, rows }: Sheet, file: string, placeOf: Table['placeOf']): Column[] {
   return columns.map((name, index) => ({
     name,
@@ -88,9 +91,12 @@ function columnsOf({ columns, rows }: Sheet, file: string, placeOf: Table['place
     folder: folderOf(file),
     at: (row) => at(rows, row)[index] ?? '',
     flaw() {
-      const row = rows.findIndex((cells) => cells[index]?.includes('\0'));
+      const row = rows.findIndex((cells) => UNREADABLE.test(cells[index] ?? ''));
       if (row < 0) return undefined;
-      return { cause: `${quote(name)} holds a NUL character (${placeOf(row)})`, remedy: 'Remove it.' };
+      return {
+        cause: `${quote(name)} holds a NUL, or bytes that are not UTF-8 (${placeOf(row)})`,
+        remedy: 'Save the sheet as "CSV UTF-8".',
+      };
     },
   }));
 }
