@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { Refusal } from '../../shared/refusal.ts';
 import { TRACE_HEADER } from '../../shared/trace/schema.ts';
+import { createStampClock } from '../../shared/views/ecflow/clock.ts';
 import { createEcflowReader, type EcflowReader } from '../../shared/views/ecflow/read.ts';
 import { plural } from '../../shared/views/words.ts';
 import { print } from '../terminal/print.ts';
@@ -9,11 +10,14 @@ import { print } from '../terminal/print.ts';
 const MAX_LINE_LENGTH = 1 << 22;
 
 export async function importEcflowLog(file: string, { utcOffset }: { utcOffset?: number }): Promise<void> {
-  const reader = createEcflowReader(utcOffset);
+  const clock = createStampClock(utcOffset);
+  const reader = createEcflowReader(clock);
   await print(traceOf(file, reader));
   const { rows, others } = reader.counts;
-  const clock = utcOffset === undefined ? ' Times were read as UTC; --utc-offset changes that.' : '';
-  process.stderr.write(`Imported ${plural(rows, 'row')}, and passed over ${plural(others, 'other line')}.${clock}\n`);
+  const zone = clock.hasGuessed()
+    ? ' Where the log did not give its time zone, UTC was taken; --utc-offset sets it.'
+    : '';
+  process.stderr.write(`Imported ${plural(rows, 'row')}, and passed over ${plural(others, 'other line')}.${zone}\n`);
 }
 
 /** The header waits for the first record, so a file that is refused prints nothing. */

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { RunEvent } from '../../shared/run/events.ts';
 import { TRACE_HEADER } from '../../shared/trace/schema.ts';
+import { createStampClock } from '../../shared/views/ecflow/clock.ts';
 import { createEcflowReader } from '../../shared/views/ecflow/read.ts';
 import { createEcflowWriter } from '../../shared/views/ecflow/write.ts';
 import { commitOf, parseTable } from './support.ts';
@@ -10,7 +11,7 @@ const MSG = 'MSG:[13:25:26 14.5.2020] ';
 const LOG = 'LOG:[13:25:26 14.5.2020]  ';
 
 function read(lines: string[], offsetMinutes?: number) {
-  const reader = createEcflowReader(offsetMinutes);
+  const reader = createEcflowReader(createStampClock(offsetMinutes));
   const rows = parseTable(TRACE_HEADER + lines.map(reader.read).join('') + reader.end());
   return { rows, others: reader.counts.others };
 }
@@ -74,6 +75,12 @@ test('other lines, and dates that no calendar has, are counted and passed over',
 
 test("a server's local time becomes UTC", () => {
   expect(read([`${MSG}chd:init /s/t`], 8 * 60).rows[0]?.timestamp).toBe('2020-05-14T05:25:26.000000Z');
+});
+
+test("a server's start gives its time zone", () => {
+  const lines = [`${MSG}Started at 2020-May-14 16:55:25 universal time`, `${MSG}chd:init /s/t`];
+
+  expect(read(lines).rows[0]?.timestamp).toBe('2020-05-14T16:55:26.000000Z');
 });
 
 const fragment = fc.constantFrom(

@@ -1,6 +1,7 @@
 import { formatRow, type TraceRow } from '../../trace/schema.ts';
 import { formatTimestamp } from '../../trace/timestamp.ts';
 import { splitNodeId } from '../../workflow/graph.ts';
+import type { StampClock } from './clock.ts';
 import { parseRecord } from './record.ts';
 
 export interface EcflowReader {
@@ -16,10 +17,9 @@ const STAMP = /^\s*(?:MSG|LOG|ERR|WAR|DBG|OTH):\[(\d{1,2}:\d\d:\d\d \d{1,2}\.\d{
 const NEXT_RECORD = /(?:MSG|LOG|ERR|WAR|DBG|OTH):\[\d{1,2}:\d\d:\d\d \d/;
 const MAX_LABEL_LINES = 100;
 
-/** Turns an ecFlow 4 or 5 log into trace rows, one for each record. `offsetMinutes` is how far its clock is ahead of UTC. */
-export function createEcflowReader(offsetMinutes = 0): EcflowReader {
+/** Turns an ecFlow 4 or 5 log into trace rows, one for each record. */
+export function createEcflowReader(clock: StampClock): EcflowReader {
   const counts = { rows: 0, others: 0, stamped: 0 };
-  const timeOf = createStampClock(offsetMinutes);
   /** An init, complete or abort, until the next record shows whether the server logged the change of state too. */
   let command: TraceRow | undefined;
   /** The server gives each line of a label a stamp of its own. */
@@ -65,8 +65,9 @@ export function createEcflowReader(offsetMinutes = 0): EcflowReader {
       return '';
     }
     if (label.length > 0) label = [];
-    const timeUs = row && timeOf(stamp);
+    const timeUs = row && clock.timeOf(stamp);
     if (row && timeUs !== undefined) return accept(row, timeUs);
+    clock.learn(stamp, text);
     counts.others++;
     return '';
   }
@@ -102,26 +103,4 @@ function isSignal({ event }: TraceRow): boolean {
 /** A label may quote a log. */
 function isWholeLabel(text: string): boolean {
   return text.startsWith('chd:label ') && parseRecord(text.trim()) !== undefined;
-}
-
-/** Records of the same second are a microsecond apart, so an ordered log gives times that strictly increase. */
-function createStampClock(offsetMinutes: number): (stamp: string) => number | undefined {
-  let lastStamp = '';
-  let secondUs: number | undefined;
-  let repeats = 0;
-  return (stamp) => {
-    const nextUs = stamp === lastStamp ? secondUs : parseStamp(stamp);
-    repeats = nextUs === secondUs ? repeats + 1 : 0;
-    lastStamp = stamp;
-    secondUs = nextUs;
-    return secondUs === undefined ? undefined : secondUs - offsetMinutes * 60e6 + repeats;
-  };
-}
-
-/** `13:25:26 14.5.2020`. A date that no calendar has gives nothing. */
-function parseStamp(stamp: string): number | undefined {
-  const [hour = 0, minute = 0, second = 0, day = 0, month = 0, year = 0] = stamp.split(/[:. ]/).map(Number);
-  const date = new Date(Date.UTC(year, month - 1, day, hour, minute, second));
-  const isReal = date.getUTCFullYear() === year && date.getUTCMonth() === month - 1 && date.getUTCDate() === day;
-  return isReal && minute < 60 && second <= 60 ? date.getTime() * 1000 : undefined;
 }
