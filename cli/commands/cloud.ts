@@ -20,4 +20,9 @@ export function addCloudCommands(program: Command): void {
   ).action(async (options, command) =>
     (await import('../../agent/daemon/daemon.ts')).runDaemon(stackOf(command), options),
   );
+
+  withExamples(program.command('rebuild'), 'rebuild fc-A123 --stack Lab')
+    .description("Make a run's deleted traces and summary again from its log")
+    .argument('<run>')
+    .action(async (runId, _options, command) => (await import('../cloud/rebuild.ts')).rebuild(stackOf(command), runId));
 }
