@@ -67,14 +67,9 @@ export interface Claim {
   host: string;
   bootId: string;
   /** The command's shell, whose pid is also its process group. */
-  command: ProcessMark;
-  wrapper: ProcessMark;
-}
-
-export interface ProcessMark {
-  pid: number;
-  /** Clock ticks from boot to its start, which tell it from a later process with its pid. */
-  started: string;
+  group: number;
+  /** `started` is in clock ticks from boot, and tells it from a later process with its pid. */
+  wrapper: { pid: number; started: string };
 }
 
 /** What every executor is built from. */

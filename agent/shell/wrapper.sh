@@ -5,22 +5,23 @@
 #   wrapper.sh sge|slurm FOLDER MANIFEST PACK   takes this job's share of a manifest
 #
 # record.ts describes what it reads, and status-lines.ts what it writes. Commands are forked from this shell, so every
-# name here starts with hw_ and none is exported.
+# name here starts with hw_ and none is exported. Bash copies a function each time it is called, and after a fork each
+# page that it touches is a fault, so what every try does is written out in hw_serve and hw_become_command.
 
 # shellcheck disable=SC2317
 set +aeu -Cf
-export -n SHELLOPTS BASHOPTS
+export -n SHELLOPTS BASHOPTS TIMEFORMAT
 hw_executor=$1 hw_folder=$2 hw_manifest=${3-} hw_pack=${4-}
 hw_rs=$'\036' hw_tab=$'\t'
-hw_shell='' hw_status='' hw_interrupted=''
+TIMEFORMAT=${hw_rs}usage$hw_tab%3R$hw_tab%3U$hw_tab%3S
 
 hw_main() {
-  read -r hw_grace_seconds <"$hw_folder/grace"
-  read -r hw_boot </proc/sys/kernel/random/boot_id
-  read -r hw_host </proc/sys/kernel/hostname
-  read -r _ _ _ _ hw_group hw_session _ </proc/$$/stat
-  hw_read_start $$
-  hw_wrapper=$$$hw_tab$hw_start
+  local boot host started
+  read -r hw_grace_seconds <"$hw_folder/grace" || return
+  read -r boot </proc/sys/kernel/random/boot_id
+  read -r host </proc/sys/kernel/hostname
+  read -r _ _ _ _ hw_group hw_session _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ started _ </proc/$$/stat
+  hw_identity=$hw_executor$hw_tab$host$hw_tab$boot$hw_tab$$$hw_tab$started
   export PATH=$hw_folder/bin:$PATH
   [[ -x $hw_folder/bin/hw ]] || hw_export_shims
 
@@ -34,11 +35,43 @@ hw_main() {
     sge) hw_take_share "$JOB_ID" . "${SGE_TASK_ID#undefined}" ;;
     slurm) hw_take_share "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}" _ "${SLURM_ARRAY_TASK_ID-}" ;;
   esac
-  while [[ ! $hw_interrupted ]]; do
+  exec 2>/dev/null
+}
+
+hw_serve() {
+  until [[ $hw_interrupted ]]; do
     hw_fork_shell
-    IFS=$hw_tab read -r hw_id hw_seconds hw_checks hw_command || break
-    hw_try
-    [[ $hw_manifest || $hw_interrupted ]] || echo "$hw_rs"
+    read -r -d "$hw_tab" hw_name hw_length hw_seconds hw_checks && read -r -N "$hw_length" hw_command || break
+    kill -0 "$hw_shell" || hw_fork_shell
+
+    # Creating the status file is what entitles a wrapper to the try.
+    hw_notes='' hw_code='' hw_woken=1
+    hw_line=${hw_rs}claim$hw_tab${EPOCHREALTIME:-$(date +%s.%N)}$hw_tab$hw_shell$hw_tab${hw_job:-$hw_shell}$hw_tab$hw_identity
+    if { hw_status=$hw_folder/tries/$hw_name; echo "$hw_line"; } >"$hw_folder/tries/$hw_name" || hw_claim_again; then
+      if [[ ! $hw_checks$hw_manifest && $hw_seconds == 0 ]] || hw_prepare; then
+        # Bash's own word of a killed job lands in the status file too, where a line without the mark is nothing.
+        until {
+          time {
+            printf '%s %s\n%s' "$hw_name" "$hw_length" "$hw_command" >&"${hw_pipe[1]}"
+            while [[ $hw_woken ]]; do
+              hw_woken=''
+              wait "$hw_shell"
+              hw_code=$?
+            done
+          }
+        } 2>>"$hw_status"; do hw_wait_for_spool || break; done
+      fi
+      if [[ $hw_code$hw_checks$hw_guard != 0 ]] || kill -0 -- "-$hw_shell"; then hw_conclude; fi
+      hw_shell=''
+      hw_line=$hw_notes${hw_rs}exit$hw_tab${EPOCHREALTIME:-$(date +%s.%N)}$hw_tab$hw_code
+      echo "$hw_line" >>"$hw_status" || hw_append "$hw_line"
+      hw_status=''
+    else
+      hw_discard_shell
+    fi
+    [[ $hw_manifest$hw_interrupted ]] || echo "$hw_rs"
+    # Or bash keeps every finished job, and each fork grows slower.
+    disown -a
   done
 }
 
@@ -59,114 +92,109 @@ hw_export_shims() {
 
 # The next command's process is forked before its record comes, in a process group of its own.
 hw_fork_shell() {
-  [[ $hw_shell && -e /proc/$hw_shell && ${hw_pipe[1]-} ]] && return
   set -m
   coproc hw_pipe { hw_become_command; }
   set +m
   hw_shell=$!
-  hw_read_start "$hw_shell"
 }
 
-hw_read_start() {
-  read -r _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ hw_start _ <"/proc/$1/stat"
+hw_discard_shell() {
+  kill -KILL "$hw_shell"
+  wait "$hw_shell"
 }
 
-hw_try() {
-  local TIMEFORMAT="${hw_rs}usage$hw_tab%3R$hw_tab%3U$hw_tab%3S" hw_code='' hw_guard='' hw_notes=''
-  hw_claim || return
-  if [[ $hw_checks == - ]] || hw_prepare; then
-    [[ $hw_seconds == 0 && ! $hw_manifest ]] || exec {hw_guard}> >(set -m; hw_guard_command <&0 >/dev/null 2>&1 &)
-    hw_run
-    { ((hw_code)) || kill -0 -- "-$hw_shell"; } && hw_clear_group
-    [[ ! $hw_guard ]] || { echo over >&"$hw_guard"; exec {hw_guard}>&-; }
-    [[ $hw_checks == - ]] || hw_check_outputs
-  else
-    kill -KILL "$hw_shell" && wait "$hw_shell"
-  fi 2>/dev/null
-  hw_shell=
-  hw_append "$hw_notes${hw_rs}exit$hw_tab${EPOCHREALTIME:-$(date +%s.%N)}$hw_tab$hw_code"
-  hw_status=
+# The first claim in a block needs its folder. The run's folder is never made here: if it is gone, so is the run.
+hw_claim_again() {
+  local claim=$hw_folder/tries/$hw_name
+  if [[ ! $hw_status ]]; then
+    [[ -e $claim ]] && return 1
+    mkdir "${claim%/*}"
+    { hw_status=$claim; echo "$hw_line"; } >"$claim" && return
+  fi
+  [[ $hw_status ]] && hw_append "$hw_line" && return
+  hw_status=''
+  [[ -e $claim || -f ${claim%/*} ]] || echo "headwater: cannot create $claim"
+  return 1
 }
 
-# Creating the status file is what entitles a wrapper to the try. The run's folder is never made here: if it is gone,
-# so is the run.
-hw_claim() {
-  local block=$hw_folder/tries/$((hw_id / 256)) created='' line
-  [[ ! $hw_interrupted ]] || return
-  [[ -e $block ]] || mkdir "$block" 2>/dev/null
-  [[ -e /proc/$hw_shell ]] || hw_fork_shell
-  line=${hw_rs}claim$hw_tab${EPOCHREALTIME:-$(date +%s.%N)}$hw_tab$hw_executor$hw_tab${hw_job:-$hw_shell}
-  line+=$hw_tab$hw_host$hw_tab$hw_boot$hw_tab$hw_shell$hw_tab$hw_start$hw_tab$hw_wrapper
-  { created=1 hw_status=$block/$hw_id; echo "$line"; } 2>/dev/null >"$block/$hw_id" && return
-  [[ $created ]] && hw_append "$line"
+# Returns false if the command is not to start.
+hw_prepare() {
+  hw_outputs=() hw_kinds=() hw_leftovers=()
+  [[ ! $hw_checks ]] || hw_check_inputs || return
+  [[ $hw_seconds == 0 && ! $hw_manifest ]] || exec {hw_guard}> >(set -m; hw_guard_command <&0 >/dev/null &)
 }
 
-# A full or absent filesystem delays a line. Only the removal of the run's folder makes it pointless.
+hw_conclude() {
+  if [[ ! $hw_code ]]; then
+    hw_discard_shell
+  elif ((hw_code)) || kill -0 -- "-$hw_shell"; then
+    hw_clear_group
+  fi
+  if [[ $hw_guard ]]; then
+    echo over >&"$hw_guard"
+    exec {hw_guard}>&-
+    hw_guard=''
+  fi
+  [[ ! $hw_code || ! $hw_checks ]] || hw_check_outputs
+}
+
 hw_append() {
-  until echo "$1" 2>/dev/null >>"$hw_status"; do
-    hw_is_absent "${hw_status%/*}" && return 1
-    sleep 1
-  done
+  until echo "$1" >>"$hw_status"; do hw_wait_for_spool || return; done
 }
 
-hw_run() {
-  local hw_woken=1 hw_timed=''
-  # Bash's own word of a killed job lands in the status file too, where a line without the mark counts for nothing.
-  { hw_timed=1; time hw_start_and_wait; } 2>>"$hw_status"
-  [[ $hw_timed ]] || hw_start_and_wait
-}
-
-hw_start_and_wait() {
-  [[ $hw_interrupted ]] && kill -KILL "$hw_shell"
-  echo "$hw_id$hw_tab$hw_command" >&"${hw_pipe[1]}"
-  while [[ $hw_woken ]]; do
-    hw_woken=
-    wait "$hw_shell"
-    hw_code=$?
-  done
+# A full or absent filesystem only delays a try. The removal of the run's folder makes it pointless.
+hw_wait_for_spool() {
+  ! hw_is_absent "${hw_status%/*}" && sleep 1
 }
 
 hw_interrupt() {
   hw_woken=1 hw_interrupted=1
   [[ $hw_status ]] || exit 0
   hw_append "${hw_rs}interrupted$hw_tab$1"
-  [[ ! $hw_shell ]] || kill -TERM -- "-$hw_shell" 2>/dev/null
+  [[ ! $hw_shell ]] || kill -TERM -- "-$hw_shell"
 }
 
 # ---- The command's process ----
 
 hw_become_command() {
-  IFS=$hw_tab read -r -a hw_words || exit 0
+  read -r hw_name hw_length && read -r -N "$hw_length" hw_command || exit 0
+  IFS=$hw_tab$'\n'
+  # shellcheck disable=SC2086
+  set -- $hw_command
+  IFS=$' \t\n' BASH_SUBSHELL=0
   set +Cf
-  [[ ${hw_words[*]} != *\\* ]] || hw_decode_words
-  export HEADWATER_STATUS=$hw_folder/tries/$((hw_words[0] / 256))/${hw_words[0]}
+  [[ $hw_command != *\\* ]] || { hw_decode_words "$@"; set -- "${hw_words[@]}"; }
+  # Like `bash -c`, spend no second process on a script that is one plain call of a program.
+  [[ $3 != - ]] && hash -- "$3" && [[ ${BASH_CMDS[$3]} ]] || set -- "$1" "$2" - "${@:4}"
+  HEADWATER_STATUS=$hw_folder/tries/$hw_name
   until exec </dev/null >>"$HEADWATER_STATUS.out" 2>>"$HEADWATER_STATUS.err"; do
     # A folder in its place is how the agent takes back a claim that stayed empty.
     { [[ -d $HEADWATER_STATUS.out ]] || hw_is_absent "$HEADWATER_STATUS"; } && exit 1
     sleep 1
   done
-  set -- "${hw_words[@]:1}"
   cd -- "$1" || exit
-  [[ $2 == - ]] || hw_set_up "$2"
+  [[ $2 == - ]] || hw_set_up "$1" "$2"
   # From here on any variable may hold a user's value, so only the arguments are used.
-  export "${@:6+$5}"
-  # Like `bash -c`, spend no second process on a script that is one plain call of a program.
-  [[ $3 != - ]] && hash -- "$3" 2>/dev/null && [[ ${BASH_CMDS[$3]-} ]] && eval "exec $4"
+  export HEADWATER_STATUS "${@:6+$5}"
+  [[ $3 == - ]] || eval "exec $4"
   # Bash runs a file that has no #! by resetting itself, which is much quicker than starting anew.
-  BASH_SUBSHELL=0
   [[ $5 == 1 && ! -x $6 ]] && exec "$BASH" "$6"
   exec "${@:6:$5}"
 }
 
 hw_decode_words() {
-  for hw_index in "${!hw_words[@]}"; do
-    printf -v "hw_words[$hw_index]" %b "${hw_words[hw_index]}"
+  hw_words=()
+  for hw_word; do
+    printf -v hw_word %b "$hw_word"
+    hw_words+=("$hw_word")
   done
 }
 
 # The site's set-up script is the first line's file, and the lines after it name modules.
 hw_set_up() {
-  mapfile -t hw_modules <<<"$1"
+  export HEADWATER_STATUS
+  hw_cwd=$1
+  mapfile -t hw_modules <<<"$2"
   set --
   trap 'echo "${hw_rs}unready$hw_tab$hw_step" >>"$HEADWATER_STATUS"' EXIT
   hw_step=setup
@@ -184,16 +212,15 @@ hw_set_up() {
     module load "${hw_modules[@]:1}" || exit
   fi
   hw_step=folder
-  cd -- "${hw_words[1]}" || exit
+  cd -- "$hw_cwd" || exit
   trap - EXIT
   [[ :$PATH: == *:"$hw_folder/bin":* ]] || PATH=$hw_folder/bin:$PATH
 }
 
 # ---- Inputs and outputs ----
 
-hw_prepare() {
+hw_check_inputs() {
   local check path inputs=() stamps
-  hw_outputs=() hw_kinds=() hw_leftovers=()
   for check in $hw_checks; do
     printf -v path %b "${check:1}"
     case $check in
@@ -203,7 +230,7 @@ hw_prepare() {
     esac
   done
   if ((${#inputs[@]})); then
-    until stamps=$(TZ=UTC0 LC_ALL=C stat -L --printf '\t%s %y' -- "${inputs[@]}" 2>/dev/null); do
+    until stamps=$(TZ=UTC0 LC_ALL=C stat -L --printf '\t%s %y' -- "${inputs[@]}"); do
       for path in "${inputs[@]}"; do
         hw_revalidate "$path"
         hw_insist input "$path" stat -L -- "$path" || return
@@ -257,7 +284,7 @@ hw_revalidate() {
   local path=$1
   while [[ $path == /*/* ]]; do
     path=${path%/*}
-    { :; } 2>/dev/null <"$path/." && return
+    : <"$path/." && return
   done
 }
 
@@ -312,7 +339,7 @@ hw_survey_group() {
   files=(/proc/[0-9]*/stat)
   set -f
   for file in "${files[@]}"; do
-    read -r line 2>/dev/null <"$file" || continue
+    read -r line <"$file" || continue
     [[ $line == *" $hw_session "* ]] || continue
     # shellcheck disable=SC2086
     set -- ${line##*) }
@@ -357,4 +384,4 @@ hw_guard_command() {
 }
 
 # The command's exit code is never passed on: 99 and 100 mean something to Grid Engine.
-hw_main; exit 0
+hw_main && hw_serve; exit 0

@@ -15,7 +15,6 @@ export function runFolder(spool: string, uid: string): string {
   return `${spool}/${uid}`;
 }
 
-/** The wrapper has this number too. */
 export const BLOCK_SIZE = 256;
 
 export function blockOf(launch: number): number {

@@ -1,5 +1,6 @@
 import type { Ticket } from '../executors/executor.ts';
 import type { Files } from '../files.ts';
+import { launchIdOf } from './record.ts';
 
 /**
  * Writes the launches of one submission, all of one run. With `pack` tries to a job, job `n` (from 1) takes tickets
@@ -12,7 +13,7 @@ export function writeManifest(files: Files, path: string, tickets: Ticket[]): vo
 /** The ids of a manifest's launches, in order. */
 export function readManifest(files: Files, path: string): number[] {
   const records = files.read(path)?.toString().split('\n').slice(0, -1) ?? [];
-  return records.map((record) => Number.parseInt(record, 10));
+  return records.map(launchIdOf);
 }
 
 /**

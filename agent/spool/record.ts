@@ -4,6 +4,7 @@ import type { Launch, RunInfo, RunRef } from '../../shared/protocol/orders.ts';
 import { ecflowPathOf } from '../../shared/views/ecflow/path.ts';
 import type { SiteConfig } from '../site/config.ts';
 import { containerCommand } from './container.ts';
+import { blockOf } from './layout.ts';
 import type { RunSpool } from './run-spool.ts';
 import { isShellVariable, planScript } from './script.ts';
 
@@ -19,10 +20,11 @@ export interface Setting {
 }
 
 /**
- * All that a wrapper is told of a launch, as one line of ASCII with tabs between its fields, so that no locale can
- * misread it. Any other byte is spelled `\xHH`, and `-` stands for nothing.
+ * All that a wrapper is told of a launch, as one line of ASCII, so that no locale can misread it. Any other byte is
+ * spelled `\xHH`, and `-` stands for nothing. Its head has spaces between its fields, and its body has tabs:
  *
- *     id, time limit, checks, folder, set-up, program, call, the number of command words, those words, NAME=value...
+ *     BLOCK/ID, the length of the body, time limit, checks...
+ *     folder, set-up, program, call, the number of command words, those words, NAME=value...
  *
  * The checks are paths, each after a letter: an `i`nput, a `d`irectory to make, an `o`utput, or a `s`heet to sum.
  */
@@ -39,11 +41,18 @@ export function recordOf(launch: Launch, setting: Setting): string {
   const command =
     late.length === 0 ? (script.interpreter ?? []) : [ENV, ...late.map(assign), ...(script.interpreter ?? BASH)];
   const words = [...(image ? containerCommand(image, launch, folder, setting) : []), ...command, path];
-  const call = words.length === 1 ? script.call : undefined;
+  const setUp = setUpOf(launch, setting);
+  const call = words.length === 1 && setUp === '-' && !variables.has('PATH') ? script.call : undefined;
 
-  const fields = [folder, setUpOf(launch, setting), call?.program ?? '-', call?.line ?? '-', String(words.length)];
+  const fields = [folder, setUp, call?.program ?? '-', call?.line ?? '-', String(words.length)];
   const rest = [...fields, ...words, ...early.map(assign)].map((field) => escaped(field, /[^ -[\]-~]+/g));
-  return `${launch.id}\t${Math.ceil(launch.timeSeconds ?? 0)}\t${checksOf(launch, folder, setting)}\t${rest.join('\t')}\n`;
+  const body = `${rest.join('\t')}\n`;
+  const name = `${blockOf(launch.id)}/${launch.id}`;
+  return `${name} ${body.length} ${Math.ceil(launch.timeSeconds ?? 0)} ${checksOf(launch, folder, setting)}\t${body}`;
+}
+
+export function launchIdOf(record: string): number {
+  return Number.parseInt(record.slice(record.indexOf('/') + 1), 10);
 }
 
 const ENV = '/usr/bin/env';
@@ -112,7 +121,7 @@ function checksOf(launch: Launch, folder: string, { workdir }: Setting): string 
     ...[...folders].map((path) => `d${path}`),
     ...outputs.map((path) => `${launch.sheets?.includes(path) ? 's' : 'o'}${absolute(path)}`),
   ];
-  return checks.map((check) => escaped(check, /[^!-[\]-~]+/g)).join(' ') || '-';
+  return checks.map((check) => escaped(check, /[^!-[\]-~]+/g)).join(' ');
 }
 
 function assign([name, value]: [string, string]): string {

@@ -97,17 +97,15 @@ function parseTimed(kind: string | undefined, atUs: number, fields: string[]): E
 }
 
 function parseClaim(atUs: number, fields: string[]): Entry | undefined {
-  const [executor, job = '', host = '', bootId = '', pid, started = '', wrapperPid, wrapperStarted = ''] = fields;
+  const [group, job = '', executor, host = '', bootId = '', pid, started = ''] = fields;
   if (executor !== 'local' && executor !== 'sge' && executor !== 'slurm') return undefined;
-  const command = { pid: Number(pid), started };
-  const wrapper = { pid: Number(wrapperPid), started: wrapperStarted };
+  const claim: Claim = { executor, job, host, bootId, group: Number(group), wrapper: { pid: Number(pid), started } };
   // Signals are sent to this group, and to `kill` the groups 0 and 1 mean far more.
-  if (!(command.pid > 1 && wrapper.pid > 0)) return undefined;
-  return { kind: 'claim', atUs, claim: { executor, job, host, bootId, command, wrapper } };
+  return claim.group > 1 && claim.wrapper.pid > 0 ? { kind: 'claim', atUs, claim } : undefined;
 }
 
 /** It becomes part of a file's name. */
-export function isAskId(text: string): boolean {
+function isAskId(text: string): boolean {
   return /^[\d-]{1,40}$/.test(text);
 }
 

@@ -11,8 +11,7 @@ import { type Facts, noteFact, recordedEnding, unrecordedEnding } from './ending
 import { Relay } from './relay.ts';
 import { Waits } from './waits.ts';
 
-const NOBODY = { pid: 0, started: '' };
-const EMPTY_CLAIM: Claim = { job: '', host: '', bootId: '', command: NOBODY, wrapper: NOBODY };
+const EMPTY_CLAIM: Claim = { job: '', host: '', bootId: '', group: 0, wrapper: { pid: 0, started: '' } };
 const CLAIM_GONE: Failure = { kind: 'lost', cause: 'it had started, but its status file is gone from the spool' };
 const STDERR_TAIL_BYTES = 2000;
 const READING = 'read the spool';

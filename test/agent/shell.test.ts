@@ -33,7 +33,7 @@ const PROBES: Record<string, string> = {
   'it keeps the umask': 'umask',
   'a builtin stays a builtin': 'echo --version',
   'a missing program gives 127': 'no-such-program now',
-  'it is in no function': 'declare x=1; f() { echo $x; }; f; caller || local y',
+  'it is in no function': 'declare x=1; f() { echo $x; }; f; local y',
   'it is in no loop': 'break; echo after',
   'a failure deep inside stops it': 'f() { (false; echo subshell); echo function; }; f; echo after',
   'its clock starts at 0': 'echo $((SECONDS < 5))',

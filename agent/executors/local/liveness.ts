@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { errorCode } from '../../errors.ts';
-import type { Claim, ProcessMark } from '../executor.ts';
+import type { Claim } from '../executor.ts';
 
 /**
  * - `attended`: its wrapper is alive, and will record the exit.
@@ -14,31 +14,30 @@ export type Liveness = 'attended' | 'orphaned' | 'leftovers' | 'gone' | 'elsewhe
 export function livenessOf(claim: Claim): Liveness {
   if (claim.host !== hostname()) return 'elsewhere';
   if (claim.bootId !== readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()) return 'gone';
-  if (isAlive(claim.wrapper)) return 'attended';
-  if (isAlive(claim.command)) return 'orphaned';
-  return hasMembers(claim) ? 'leftovers' : 'gone';
+  if (readProcess(claim.wrapper.pid)?.started === claim.wrapper.started) return 'attended';
+  const members = membersOf(claim);
+  if (members.length === 0) return 'gone';
+  return members.includes(claim.group) ? 'orphaned' : 'leftovers';
 }
 
 /** Does nothing if the group's number has passed to someone else. */
 export function signalGroup(claim: Claim, signal: 'SIGTERM' | 'SIGKILL'): void {
-  if (!isAlive(claim.command) && !hasMembers(claim)) return;
+  if (membersOf(claim).length === 0) return;
   try {
-    process.kill(-claim.command.pid, signal);
+    process.kill(-claim.group, signal);
   } catch (error) {
     if (errorCode(error) !== 'ESRCH') throw error;
   }
 }
 
-function isAlive({ pid, started }: ProcessMark): boolean {
-  return readProcess(pid)?.started === started;
-}
-
-/** A local wrapper leads its session, which tells its command's group from a later one of that number. */
-function hasMembers({ command, wrapper }: Claim): boolean {
-  return readdirSync('/proc').some((name) => {
-    const found = /^\d+$/.test(name) ? readProcess(Number(name)) : undefined;
-    return found?.group === command.pid && found.session === wrapper.pid;
-  });
+/** A local wrapper leads a session, and its pid is not given out again while anything is left in that. */
+function membersOf({ group, wrapper }: Claim): number[] {
+  if ((readProcess(wrapper.pid)?.started ?? wrapper.started) !== wrapper.started) return [];
+  const isMember = (pid: number) => {
+    const found = readProcess(pid);
+    return found?.group === group && found.session === wrapper.pid;
+  };
+  return isMember(group) ? [group] : readdirSync('/proc').map(Number).filter(Boolean).filter(isMember);
 }
 
 /** A zombie counts as gone, since nothing may ever reap it. */
