@@ -1,5 +1,6 @@
 import { dirname, parse, resolve } from 'node:path';
 import type { Refusal } from '../refusal.ts';
+import { nameFrom } from './compile/scalars.ts';
 import { compile } from './compile.ts';
 import { workflowDigest } from './digest.ts';
 import { MAX_FILE_BYTES, MAX_SCRIPT_BYTES } from './limits.ts';
@@ -30,7 +31,7 @@ export async function loadWorkflow(file: string): Promise<LoadedWorkflow> {
   const place = (refusal: Refusal) => locate(refusal, file, isProgram(file) ? undefined : text);
 
   const built = isProgram(file) && (await (await import('./program.ts')).runProgram(file));
-  const name = parse(file).name.replace(/[^\w.-]+/g, '-');
+  const name = nameFrom(parse(file).name);
   const workflow = located(() => compile(parseYaml(built || text, file), name, readScript), place);
   const source = { file: absolute, fingerprint: fingerprintOf(texts) };
   return { workflow, digest: workflowDigest(workflow), source, locate: place };

@@ -3,11 +3,12 @@ import { quote, suggest } from './closest.ts';
 import { isFilePath } from './graph.ts';
 import type { Param, Workflow } from './workflow.ts';
 
-/** Checks the given parameters against their types, and fills in the defaults. */
+/** Checks the given parameters against their types, and fills in the defaults. One with no value is refused, or is `unset`. */
 export function bindParams(
   { params }: Workflow,
   given: Record<string, string>,
   resolvePath: (value: string, from: 'given' | 'default') => string,
+  unset?: string,
 ): Record<string, string> {
   const names = Object.keys(params);
   const problems: Problem[] = Object.keys(given)
@@ -19,7 +20,9 @@ export function bindParams(
     const from = Object.hasOwn(given, name) ? 'given' : 'default';
     const text = from === 'given' ? given[name] : param.default;
     const value = text === undefined ? undefined : readParam(param.type, text);
-    if (value === undefined) problems.push({ ...describeBadParam(name, param.type, text), path: ['params', name] });
+    if (text === undefined && unset !== undefined) bound[name] = unset;
+    else if (value === undefined)
+      problems.push({ ...describeBadParam(name, param.type, text), path: ['params', name] });
     else bound[name] = param.type === 'path' && isFilePath(value) ? resolvePath(value, from) : value;
   }
   if (problems.length > 0) throw new Refusal(problems);

@@ -7,6 +7,11 @@ import { parseDurationMs } from '../time.ts';
 
 export const NAME = new RegExp(`^(?!\\.\\.?$)[\\w.-]{1,${MAX_NAME_LENGTH}}$`);
 
+/** The nearest thing to any text that can be a name. */
+export function nameFrom(text: string): string {
+  return text.replace(/[^\w.-]+|^\.+/g, '-').slice(0, MAX_NAME_LENGTH);
+}
+
 export function readName(value: Scalar, path: Path): string {
   const text = String(value);
   return NAME.test(text)
