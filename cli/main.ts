@@ -7,6 +7,7 @@ import { addRunCommands } from './commands/runs.ts';
 import { addSiteCommands } from './commands/site.ts';
 import { addViewCommands } from './commands/views.ts';
 import { addWorkflowCommands } from './commands/workflows.ts';
+import { safeText } from './terminal/safe.ts';
 
 const program = new Command('headwater')
   .description('Runs DAGs of shell commands, here or on a cluster, and loses nothing.')
@@ -26,6 +27,6 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
-  process.stderr.write(`${error instanceof Error ? error.message : error}\n`);
+  process.stderr.write(`${safeText(error instanceof Error ? error.message : String(error))}\n`);
   process.exit(error instanceof Refusal ? 2 : 1);
 }

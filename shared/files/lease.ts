@@ -45,7 +45,7 @@ export function contend(folder: string, options: LeaseOptions = {}): () => Lease
   let watched: { beat: string; sinceMs: number; hasMoved: boolean } | undefined;
   mkdirSync(folder, { recursive: true });
 
-  return function tryToTake() {
+  return function tryToTake(): Lease | Taken {
     const { number, holding } = latest(folder);
     if (holding && !isVacant(holding)) {
       const beat = `${number} ${holding.beats}`;

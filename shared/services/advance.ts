@@ -32,8 +32,7 @@ const MAX_WARM_NODES = 300_000;
 const MAX_WARM_RUNS = 500;
 
 /** The only writer: load, decide, append if the sequence number is new, and on a conflict catch up and decide again. */
-export function createAdvance(ports: AdvancePorts): Advance {
-  const warm = new Map<string, RunState>();
+export function createAdvance(ports: AdvancePorts, warm = new Map<string, RunState>()): Advance {
   let turn: Promise<unknown> = Promise.resolve();
 
   const advance = async (runId: string, input: Input): Promise<Outcome> => {
