@@ -2,8 +2,8 @@ import * as z from 'zod/mini';
 
 // The shape of the file, for the compiler and for editors. The compiler reads every scalar as text and checks its form;
 // numbers and booleans are here because editors and the builder see them as such.
-const scalar = z.union([z.string(), z.number(), z.boolean()]);
-const scalars = z.union([scalar, z.array(scalar)]);
+export const scalar = z.union([z.string(), z.number(), z.boolean()]);
+export const scalars = z.union([scalar, z.array(scalar)]);
 const variables = z.record(z.string(), scalar);
 
 function field<Type extends z.ZodMiniType>(type: Type, description: string) {

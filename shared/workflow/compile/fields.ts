@@ -51,11 +51,11 @@ function placementOf(task: TaskDocument, place: (name: keyof TaskDocument) => Pa
   return placement;
 }
 
-function readWord(value: Scalar, path: Path): string {
+export function readWord(value: Scalar, path: Path): string {
   return read.readArgument(value, path, /^\w[\w@.,:/+*-]*$/, 'one name, of letters, digits and _ @ . , : / + * -');
 }
 
-function readOptions(options: Scalar | Scalar[], path: Path): string[] {
+export function readOptions(options: Scalar | Scalar[], path: Path): string[] {
   const readOne = (one: Scalar, place: Path) =>
     read.readArgument(one, place, /^(?!-[\w-]+ )./, 'one argument to an item, as [-l, gpu=1]');
   if (Array.isArray(options)) return read.readEach(options, path, readOne);

@@ -50,7 +50,7 @@ function problemsOf(issue: z.core.$ZodIssue, parent: Path): Problem[] {
   if (entered && entered.length > 0) return entered.flatMap((inner) => problemsOf(inner, path));
 
   const expected = [...new Set(kindsOf(issue))].join(' or ');
-  const name = path.length > 0 ? quote(String(path.findLast((step) => typeof step === 'string'))) : 'the workflow';
+  const name = path.length > 0 ? quote(String(path.findLast((step) => typeof step === 'string'))) : 'the file';
   const subject = typeof path.at(-1) === 'number' ? `an item of ${name}` : name;
   if (input === undefined) return [{ path, cause: `${subject} is missing`, remedy: `Give it ${expected}.` }];
   const found = Array.isArray(input) ? 'a list' : isMapping(input) ? 'a mapping' : quote(String(input));
