@@ -15,7 +15,7 @@ export function rowsOf({ events, atUs, summary }: Commit): TraceRow[] {
     if (!row) return;
     row.timestamp = formatTimestamp(atUs + index);
     row.event = event.type;
-    if ('node' in event && event.type !== 'plan.distrust') nameNode(row, event, summary);
+    if ('node' in event) nameNode(row, event, summary);
     rows.push(row);
   });
   return rows;

@@ -73,7 +73,7 @@ export function createEcflowWriter(): (commit: Commit) => string {
     if (event.type === 'run.end')
       return [['LOG', ` ${event.status === 'finished' ? 'complete' : 'aborted'}: /${suite}`]];
     if ('who' in event) return operatorEntries(event, event.node ? ecflowPathOf(suite, event.node) : `/${suite}`);
-    return 'node' in event && event.type !== 'plan.distrust' ? nodeEntries(event, ecflowPathOf(suite, event.node)) : [];
+    return 'node' in event ? nodeEntries(event, ecflowPathOf(suite, event.node)) : [];
   }
 
   return ({ events, atUs, summary }) =>
