@@ -43,7 +43,7 @@ export const taskSchema = z.strictObject({
     z.union([scalar, z.array(scalar), z.strictObject({ ...range, product })]),
     'One node for each row of a table, a list, { range: [1, 10] } or { product: [a, b] }.',
   ),
-  needs: field(z.union([need, z.array(need)]), 'What must be met before it starts, as [index, "model:ready"].'),
+  needs: field(z.union([z.array(need), need]), 'What must be met before it starts, as [index, "model:ready"].'),
   when: field(scalar, 'If this is empty or false, the node is off.'),
   cwd: field(scalar, 'The folder to run in, relative to the workdir.'),
   env: field(variables, 'Environment variables, as NAME: value.'),

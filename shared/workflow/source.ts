@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { digestOf } from '../digest.ts';
+import { fileDigest } from './digest.ts';
 
 export interface Source {
   /** Absolute. */
@@ -22,7 +22,7 @@ export function isSourceUnchanged({ file, fingerprint }: Source): boolean {
 
 /** Of the workflow file and its scripts: their texts by absolute path. */
 export function fingerprintOf(texts: Map<string, string>): string {
-  return JSON.stringify([...texts].map(([path, text]) => [path, digestOf(text)]));
+  return JSON.stringify([...texts].map(([path, text]) => [path, fileDigest(text)]));
 }
 
 export function isProgram(file: string): boolean {

@@ -77,7 +77,9 @@ function checkInput(
     );
   }
   checkLength(value, node, path);
-  if (node.task.outputs && catalog.writers.get(identityOf(value, catalog.workdir)) === node) {
+  const identity = identityOf(value, catalog.workdir);
+  for (const paths of node.stage.outputs?.values() ?? []) {
+    if (identityOf(at(paths, node.row), catalog.workdir) !== identity || !isKnown(value)) continue;
     refuse(
       path,
       `${quote(value)} is both an input and an output of ${describeNode(node)}`,

@@ -11,7 +11,7 @@ export interface Mention {
   name: string;
   path: Path;
   /** By a key, or as the producer of its table, and so not by the join rule. */
-  isDirect?: true;
+  isDirect?: boolean;
   /** In a lookup outside `lists`. */
   isSingle?: true;
 }
@@ -27,17 +27,19 @@ interface Vertex {
 /** The indexes of `tasks`, each after all that it needs, and otherwise in the author's order. */
 export function inNeedOrder(catalog: Catalog, tasks: Task[]): number[] {
   const vertices = verticesOf(catalog, tasks);
+  const targetOf = (vertex: Vertex, { name, path }: Mention): Vertex => {
+    const target = vertices.get(name);
+    // A task is never part of a group that it needs.
+    if (target?.members && groupsOf(vertex.name).includes(name)) {
+      return { name, members: target.members.filter((member) => member !== vertex) };
+    }
+    if (target || catalog.stages.has(name) || catalog.groups.has(name)) return target ?? { name, state: 'closed' };
+    const others = [...catalog.stages.keys(), ...tasks.map((task) => task.name)].filter((one) => one !== vertex.name);
+    return refuseUnknownTask(name, others, path);
+  };
   const edgesOf = (vertex: Vertex): Vertex[] =>
     vertex.members ??
-    mentionsOf(catalog.plan.workflow, at(tasks, vertex.index ?? 0)).flatMap(({ name, path }) => {
-      const target = vertices.get(name);
-      // A task is never part of a group that it needs.
-      if (target?.members && groupsOf(vertex.name).includes(name))
-        return target.members.filter((one) => one !== vertex);
-      if (target || catalog.stages.has(name) || catalog.groups.has(name)) return target ?? [];
-      const others = [...catalog.stages.keys(), ...tasks.map((task) => task.name)].filter((one) => one !== vertex.name);
-      return refuseUnknownTask(name, others, path);
-    });
+    mentionsOf(catalog.plan.workflow, at(tasks, vertex.index ?? 0)).map((mention) => targetOf(vertex, mention));
 
   const order: number[] = [];
   const stack: { vertex: Vertex; edges: Vertex[]; next: number }[] = [];
@@ -66,12 +68,13 @@ export function inNeedOrder(catalog: Catalog, tasks: Task[]): number[] {
 export function mentionsOf(workflow: Workflow, task: Task): Mention[] {
   const mentions: Mention[] = [];
   const addNeed = (need: Need, path: Path) => {
-    if (need.kind === 'task')
-      mentions.push({ name: need.task, path, ...(need.key !== undefined && { isDirect: true }) });
+    if (need.kind === 'task') mentions.push({ name: need.task, path, isDirect: need.key !== undefined });
     if (need.kind === 'any')
       for (const [index, member] of need.needs.entries()) addNeed(member, [...path, 'any', index]);
   };
-  for (const [index, need] of task.needs?.entries() ?? []) addNeed(need, ['tasks', task.name, 'needs', index]);
+  task.needs?.forEach((need, index) => {
+    addNeed(need, ['tasks', task.name, 'needs', index]);
+  });
   forEachValue(task, (template, field, variable) => {
     for (const lookup of lookupsOf(template)) {
       if (lookup.from !== 'tasks') continue;

@@ -9,6 +9,7 @@ import { isTooEarlyToJoin, momentUs, needOn, type Resolver, resolverOf } from '.
 import { groupNamed, isGroup, sharedColumns, wholeOf } from './select.ts';
 
 const NO_NEEDS: readonly PlannedNeed[] = [];
+const FEW_NEEDS = 16;
 const DONE = { kind: 'done' } as const;
 
 export function createStage(task: Task, position: number, table: Table): Stage {
@@ -66,10 +67,12 @@ function assignNeeds(catalog: Catalog, stage: Stage): void {
 }
 
 function writtenResolvers(catalog: Catalog, stage: Stage, needs: Need[], path: Path): Resolver[] {
-  return needs.flatMap((need, index) => {
-    const place = [...path, index];
-    return splitGroup(catalog, stage, need, place).map((part) => resolverOf(catalog, stage, part, place));
+  const resolvers: Resolver[] = [];
+  needs.forEach((need, index) => {
+    const place = path.concat(index);
+    for (const part of splitGroup(catalog, stage, need, place)) resolvers.push(resolverOf(catalog, stage, part, place));
   });
+  return resolvers;
 }
 
 /** A group that a scatter joins is needed task by task, so that its members that are not joined stay shared. */
@@ -83,7 +86,9 @@ function splitGroup(catalog: Catalog, stage: Stage, need: Need, path: Path): Nee
 function resolveAll(resolvers: Resolver[], node: Node): PlannedNeed[] {
   const needs = resolvers.map((resolve) => resolve(node));
   if (needs.length === 1 && needs[0]) return needs as PlannedNeed[];
-  return [...new Set(needs)].filter((need) => need !== undefined);
+  const distinct =
+    needs.length > FEW_NEEDS ? [...new Set(needs)] : needs.filter((need, index) => needs.indexOf(need) === index);
+  return distinct.filter((need) => need !== undefined);
 }
 
 function checkLimits({ plan }: Catalog, task: Task): void {
