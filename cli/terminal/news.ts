@@ -31,7 +31,7 @@ export function stepOf(event: RunEvent): string | undefined {
     case 'node.completed':
       return `${event.node} done`;
     case 'node.abort':
-      return `${event.node} ${event.off ? 'off' : 'skipped'}: ${event.reason}`;
+      return event.off ? `${event.node} off` : `${event.node} skipped: ${event.reason}`;
     case 'node.rerun':
       return `${event.node} runs again: ${event.reason}`;
     case 'node.delay':

@@ -1,7 +1,9 @@
 import { hasEnded } from '../../shared/run/events.ts';
-import type { RunNode, RunState } from '../../shared/run/state.ts';
-import { describeCounts, shownStatus, sumTallies, tallyTasks } from '../../shared/views/tally.ts';
-import { abridge, formatCount, formatDuration, plural, quoteStderr } from '../../shared/views/words.ts';
+import { listed } from '../../shared/run/listed.ts';
+import type { RunFacts, RunNode, RunState } from '../../shared/run/state.ts';
+import { groupBy } from '../../shared/views/fold.ts';
+import { describeTally, shownStatus, sumTallies, tallyTasks } from '../../shared/views/tally.ts';
+import { abridge, formatDuration, quoteStderr } from '../../shared/views/words.ts';
 
 const MAX_FAILURES = 20;
 const MAX_SKIPS = 10;
@@ -9,27 +11,29 @@ const MAX_SKIPS = 10;
 /** The last words of `run` and `resume`. Scripts read the last line: the trace's place, or the number of errors. */
 export function outcomeOf({ facts, net }: RunState, traceLocation: string): string[] {
   const nodes = [...net.nodes.values()];
-  const { counts, reused } = sumTallies('', tallyTasks(nodes));
   const failed = nodes.filter(({ progress }) => progress.status === 'failed');
   const skipped = nodes.filter(({ progress }) => shownStatus(progress) === 'skipped');
-  const run = facts.run.id;
-  const totals = `${describeCounts(counts) || 'no nodes'}${reused ? ` (${formatCount(reused)} reused)` : ''}`;
-  const took = formatDuration(((facts.endedUs ?? facts.lastUs) - facts.startedUs) / 1000);
   const troubles = [
     ...abridge(failed, MAX_FAILURES, describeFailure),
-    ...abridge(skipped, MAX_SKIPS, ({ planned, progress }) => `${planned.id} was skipped: ${progress.reason}`),
+    ...abridge([...groupBy(skipped, ({ progress }) => progress.reason)], MAX_SKIPS, describeSkips),
     ...(facts.refusal?.split('\n') ?? []),
   ];
-  const trace = `Trace: ${traceLocation}`;
   const opening = troubles.length > 0 ? ['', ...troubles, ''] : [];
-  if (facts.status === 'finished') return [...opening, `Run ${run} finished in ${took}: ${totals}.`, trace];
-  const verdict = hasEnded(facts.status) ? facts.status : `is still ${facts.status}`;
-  return [
-    ...opening,
-    `After ${took}: ${totals}.`,
-    trace,
-    `Run ${run} ${verdict} with ${plural(failed.length, 'error').replaceAll(',', '')}.`,
-  ];
+  const totals = describeTally(sumTallies('', tallyTasks(nodes)));
+  const took = formatDuration(((facts.endedUs ?? facts.lastUs) - facts.startedUs) / 1000);
+  const trace = `Trace: ${traceLocation}`;
+  if (facts.status === 'finished') return [...opening, `Run ${facts.run.id} finished in ${took}: ${totals}.`, trace];
+  return [...opening, `After ${took}: ${totals}.`, trace, verdictOn(facts, failed.length)];
+}
+
+function verdictOn({ run, status }: RunFacts, errors: number): string {
+  if (status === 'failed' && errors === 0)
+    return `Run ${run.id} failed for the reason above, with 0 errors in its tasks.`;
+  return `Run ${run.id} ${hasEnded(status) ? status : `is still ${status}`} with ${errors} error${errors === 1 ? '' : 's'}.`;
+}
+
+function describeSkips([reason, nodes]: [string | undefined, RunNode[]]): string {
+  return `${listed(nodes.map(({ planned }) => planned.id))} ${nodes.length === 1 ? 'was' : 'were'} skipped: ${reason}`;
 }
 
 function describeFailure({ planned, progress }: RunNode): string[] {

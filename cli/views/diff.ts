@@ -11,18 +11,19 @@ export async function showDiff(
   { json }: { json?: boolean },
 ): Promise<void> {
   const after = await readSide(backend, second ?? first);
-  const before = await readSide(backend, second === undefined ? previousAttempt(after) : first);
+  const before = await (second === undefined ? readPreviousAttempt(backend, after) : readSide(backend, first));
   const diff = diffOf(before, after);
   await (json ? printJson(diff) : printLines(renderDiff(diff)));
 }
 
-function readSide({ log }: Backend, name: string): Promise<Past> {
-  const [, runId = name, attempt] = /^(.+)@(\d+)$/.exec(name) ?? [];
-  return readPast(log, runId, attempt === undefined ? undefined : Number(attempt));
+/** A run's own id may hold an `@`, and then it wins. */
+async function readSide({ log }: Backend, name: string): Promise<Past> {
+  const [, runId, attempt] = /^(.+)@(\d+)$/.exec(name) ?? [];
+  return runId && !(await log.last(name)) ? readPast(log, runId, Number(attempt)) : readPast(log, name);
 }
 
-function previousAttempt({ state: { facts } }: Past): string {
-  if (facts.attempt > 1) return `${facts.run.id}@${facts.attempt - 1}`;
+function readPreviousAttempt({ log }: Backend, { state: { facts } }: Past): Promise<Past> {
+  if (facts.attempt > 1) return readPast(log, facts.run.id, facts.attempt - 1);
   throw new Refusal({
     cause: `Run ${facts.run.id} has no attempt before its first`,
     remedy: 'Name a second run to compare it with.',

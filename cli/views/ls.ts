@@ -58,6 +58,7 @@ function rowOf(summary: Summary & { interrupted: boolean }, nowUs: number): stri
     workflow,
     formatTime(startedUs),
     formatDuration((endedUs - startedUs) / 1000),
-    describeCounts(counts),
+    // A summary does not tell off from skipped, but a run finishes only if none was skipped.
+    describeCounts(status === 'finished' ? { done: counts.done, off: counts.skipped } : counts),
   ];
 }

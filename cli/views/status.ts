@@ -6,10 +6,12 @@ import { foldToFit } from '../../shared/views/fold.ts';
 import { statusOf, viewNode } from '../../shared/views/status.ts';
 import { surroundingsOf } from '../../shared/views/surroundings.ts';
 import {
-  describeCounts,
+  byUrgency,
   describeSignals,
-  STATUS_ORDER,
+  describeTally,
+  type ShownStatus,
   shownStatus,
+  sumTallies,
   type TaskTally,
 } from '../../shared/views/tally.ts';
 import { formatCount, formatDuration, formatTime } from '../../shared/views/words.ts';
@@ -18,6 +20,7 @@ import { alignColumns } from '../terminal/table.ts';
 
 const MAX_TASKS = 40;
 const MAX_NODES = 40;
+const QUIET: ShownStatus[] = ['pending', 'ready', 'done', 'off'];
 
 export async function showStatus(
   backend: Backend,
@@ -37,7 +40,7 @@ export async function showStatus(
   const hasScatters = view.tasks.length < everyNode.length || unlisted > 0;
   const sections = [
     [
-      `Run ${runId} ${view.interrupted ? 'was interrupted' : view.status}: ${describeCounts(view.counts) || 'no nodes'}.`,
+      `Run ${runId} ${view.interrupted ? 'was interrupted' : `${view.endedAt ? '' : 'is '}${view.status}`}: ${describeTally(sumTallies('', view.tasks))}.`,
       describeAttempt(state.facts, surroundings.nowUs),
       ...view.notes,
     ],
@@ -57,26 +60,15 @@ function describeAttempt({ attempt, definition, site, startedUs, endedUs }: RunF
 }
 
 function mostNotable(nodes: RunNode[]): RunNode[] {
-  const rank = ({ progress }: RunNode) => (progress.hold ? 0 : STATUS_ORDER.indexOf(shownStatus(progress)));
-  const quiet = STATUS_ORDER.indexOf('ready');
-  return nodes
-    .filter(
-      (node) =>
-        rank(node) < quiet ||
-        (node.progress.status === 'skipped' && !node.progress.work?.off) ||
-        node.progress.late ||
-        node.progress.signals,
-    )
-    .sort((one, other) => rank(one) - rank(other))
-    .slice(0, MAX_NODES);
+  return nodes.filter(isNotable).sort(byUrgency).slice(0, MAX_NODES);
 }
 
-function taskRow({ task, total, counts, reused, awaitsTable }: TaskTally): string[] {
-  return [
-    task,
-    awaitsTable ? '?' : formatCount(total),
-    `${describeCounts(counts)}${reused ? ` (${formatCount(reused)} reused)` : ''}`,
-  ];
+function isNotable({ progress }: RunNode): boolean {
+  return !QUIET.includes(shownStatus(progress)) || Boolean(progress.hold || progress.late || progress.signals);
+}
+
+function taskRow(tally: TaskTally): string[] {
+  return [tally.task, tally.awaitsTable ? '?' : formatCount(tally.total), describeTally(tally)];
 }
 
 function nodeRow(node: RunNode): string[] {
@@ -85,7 +77,7 @@ function nodeRow(node: RunNode): string[] {
     view.hold && `held by ${view.hold}`,
     view.late && 'late',
     view.reused && 'reused',
-    view.reason,
+    !view.off && view.reason,
     view.job && `job ${view.job}${view.host ? ` on ${view.host}` : ''}`,
     describeSignals(node.progress),
     view.events?.length && `events: ${view.events.join(', ')}`,

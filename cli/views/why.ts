@@ -1,9 +1,8 @@
 import { selectNodes } from '../../shared/run/select.ts';
-import type { RunNode } from '../../shared/run/state.ts';
 import type { Backend } from '../../shared/services/backend.ts';
 import { loadRun } from '../../shared/services/load.ts';
 import { surroundingsOf } from '../../shared/views/surroundings.ts';
-import { STATUS_ORDER, shownStatus } from '../../shared/views/tally.ts';
+import { byUrgency } from '../../shared/views/tally.ts';
 import { explain, renderExplanation } from '../../shared/views/why.ts';
 import { plural } from '../../shared/views/words.ts';
 import { printJson, printLines } from '../terminal/print.ts';
@@ -19,8 +18,7 @@ export async function showWhy(
 ): Promise<void> {
   const state = await loadRun(backend, runId);
   const surroundings = await surroundingsOf(backend, state.facts);
-  const rank = ({ progress }: RunNode) => STATUS_ORDER.indexOf(shownStatus(progress));
-  const nodes = selectNodes(state, [selector]).toSorted((one, other) => rank(one) - rank(other));
+  const nodes = selectNodes(state, [selector]).toSorted(byUrgency);
   const explanations = nodes.slice(0, MAX_EXPLAINED).map((node) => explain(state, node, surroundings));
   if (json) await printJson(explanations);
   else

@@ -58,14 +58,13 @@ export function rootsOf(state: RunState, start: RunNode): Root[] {
   return roots;
 }
 
-/** A line for each need that keeps the node waiting, or that skipped it. */
+/** A line for each need that keeps the node waiting. */
 export function describeNeeds(state: RunState, node: RunNode): string[] {
   return blockingGates(state, node).map((gate) => {
-    const verdict = verdictOf(gate) === 'never' ? 'can never be met' : 'is not met yet';
     const members = membersOf(state.net, gate);
     const counts = describeCounts(sumTallies('', tallyTasks(members)).counts);
     const detail = members.length > 1 ? ` (${formatCount(members.length)} nodes: ${counts})` : '';
-    return `The need ${gate.need?.label} ${verdict}${detail}.`;
+    return `The need ${gate.need?.label} is not met yet${detail}.`;
   });
 }
 

@@ -84,7 +84,8 @@ export function pyflowLines(commit: Commit, states: Map<Cell, string>): { histor
   const { run, attempt } = commit.summary;
   const rows = rowsOf(commit);
   const history = rows.map((row) => {
-    const state = row.node_id && row.status ? STATES[row.status as NodeStatus] : undefined;
+    const isOff = row.event === 'node.abort' && row.level === 'INFO';
+    const state = row.node_id && row.status ? STATES[isOff ? 'done' : (row.status as NodeStatus)] : undefined;
     if (!state || states.get(row.node_id) === state) return '';
     states.set(row.node_id, state);
     return formatLine([row.timestamp, row.node_id, state, attempt, row.try]);

@@ -70,9 +70,24 @@ export const STATUS_ORDER: readonly ShownStatus[] = [
   'off',
 ];
 
+/** A node that is held waits for a person, as a failed one does. */
+export function urgencyOf({ progress }: RunNode): number {
+  return progress.hold ? 0 : STATUS_ORDER.indexOf(shownStatus(progress));
+}
+
+export function byUrgency(one: RunNode, other: RunNode): number {
+  return urgencyOf(one) - urgencyOf(other);
+}
+
 /** `1 failed, 2 running, 30 done`. */
 export function describeCounts(counts: Counts, statuses = STATUS_ORDER): string {
   return statuses.flatMap((status) => (counts[status] ? `${formatCount(counts[status])} ${status}` : [])).join(', ');
+}
+
+/** `1 failed, 30 done (12 reused)`. */
+export function describeTally({ counts, reused }: TaskTally): string {
+  const described = describeCounts(counts) || 'no nodes';
+  return reused > 0 ? described.replace(' done', ` done (${formatCount(reused)} reused)`) : described;
 }
 
 export function countOf(counts: Counts, statuses = STATUS_ORDER): number {

@@ -3,7 +3,7 @@ import { describeNeeds, type Root, rootsOf } from './blockers.ts';
 import { type Surroundings, siteTroubles } from './site.ts';
 import { detailsOf, headlineOf } from './standing.ts';
 import { runObstacles } from './status.ts';
-import { type ShownStatus, STATUS_ORDER, shownStatus } from './tally.ts';
+import { type ShownStatus, STATUS_ORDER, shownStatus, urgencyOf } from './tally.ts';
 import { abridge, formatCount, plural } from './words.ts';
 
 export interface Explanation {
@@ -39,11 +39,13 @@ export function explain(state: RunState, node: RunNode, surroundings: Surroundin
   const status = shownStatus(node.progress);
   const roots = rootsOf(state, node).sort((one, other) => gravity(one) - gravity(other));
   const isSettled = status === 'done' || status === 'off' || status === 'failed' || status === 'skipped';
+  // A skip's own reason names the need.
+  const needs = status === 'skipped' ? [] : describeNeeds(state, node);
   return {
     node: node.planned.id,
     status,
     headline: headlineOf(state, node),
-    details: [...detailsOf(state, node), ...abridge(describeNeeds(state, node), MAX_NEEDS, (line) => line)],
+    details: [...detailsOf(state, node), ...abridge(needs, MAX_NEEDS, (line) => line)],
     causes: roots.slice(0, MAX_CAUSES).map((root) => causeOf(state, root)),
     causeCount: roots.length,
     notes: isSettled
@@ -70,8 +72,8 @@ function indent(lines: string[]): string[] {
 
 /** What will never mend by itself comes before what only takes time. */
 function gravity({ node, never }: Root): number {
-  if (never || node?.progress.hold) return 0;
-  return node ? STATUS_ORDER.indexOf(shownStatus(node.progress)) : STATUS_ORDER.length;
+  if (never) return 0;
+  return node ? urgencyOf(node) : STATUS_ORDER.length;
 }
 
 function causeOf(state: RunState, { node, headline, from }: Root): Cause {
