@@ -36,16 +36,18 @@ hw_main() {
     slurm) hw_take_share "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}" _ "${SLURM_ARRAY_TASK_ID-}" ;;
   esac
   exec 2>/dev/null
+  # Job control gives each command a process group, and leaves its signals at their defaults.
+  set -m
 }
 
 hw_serve() {
   until [[ $hw_interrupted ]]; do
     hw_fork_shell
-    read -r -d "$hw_tab" hw_name hw_length hw_seconds hw_checks && read -r -N "$hw_length" hw_command || break
+    { read -r -d "$hw_tab" hw_name hw_length hw_seconds hw_checks && read -r -N "$hw_length" hw_command; } || break
     kill -0 "$hw_shell" || hw_fork_shell
 
     # Creating the status file is what entitles a wrapper to the try.
-    hw_notes='' hw_code='' hw_woken=1
+    hw_notes='' hw_code=''
     hw_line=${hw_rs}claim$hw_tab${EPOCHREALTIME:-$(date +%s.%N)}$hw_tab$hw_shell$hw_tab${hw_job:-$hw_shell}$hw_tab$hw_identity
     if { hw_status=$hw_folder/tries/$hw_name; echo "$hw_line"; } >"$hw_folder/tries/$hw_name" || hw_claim_again; then
       if [[ ! $hw_checks$hw_manifest && $hw_seconds == 0 ]] || hw_prepare; then
@@ -53,11 +55,11 @@ hw_serve() {
         until {
           time {
             printf '%s %s\n%s' "$hw_name" "$hw_length" "$hw_command" >&"${hw_pipe[1]}"
-            while [[ $hw_woken ]]; do
-              hw_woken=''
-              wait "$hw_shell"
-              hw_code=$?
-            done
+            wait "$hw_shell"
+            hw_code=$?
+            ((hw_code <= 128)) || hw_wait_on
+            # Or bash goes on to file the job in a table so large that it slows every later fork.
+            disown -a
           }
         } 2>>"$hw_status"; do hw_wait_for_spool || break; done
       fi
@@ -70,8 +72,6 @@ hw_serve() {
       hw_discard_shell
     fi
     [[ $hw_manifest$hw_interrupted ]] || echo "$hw_rs"
-    # Or bash keeps every finished job, and each fork grows slower.
-    disown -a
   done
 }
 
@@ -92,10 +92,21 @@ hw_export_shims() {
 
 # The next command's process is forked before its record comes, in a process group of its own.
 hw_fork_shell() {
-  set -m
   coproc hw_pipe { hw_become_command; }
-  set +m
   hw_shell=$!
+}
+
+# `wait` also returns when the wrapper gets a signal, and when the command is merely stopped.
+hw_wait_on() {
+  local last=''
+  while [[ $hw_woken ]] || ((hw_code >= 147 && hw_code <= 150)); do
+    [[ $hw_woken ]] || sleep 0.2
+    hw_woken=''
+    kill -0 "$hw_shell" || last=1
+    wait "$hw_shell"
+    hw_code=$?
+    [[ $last ]] && return
+  done
 }
 
 hw_discard_shell() {
@@ -157,7 +168,7 @@ hw_interrupt() {
 # ---- The command's process ----
 
 hw_become_command() {
-  read -r hw_name hw_length && read -r -N "$hw_length" hw_command || exit 0
+  { read -r hw_name hw_length && read -r -N "$hw_length" hw_command; } || exit 0
   IFS=$hw_tab$'\n'
   # shellcheck disable=SC2086
   set -- $hw_command
