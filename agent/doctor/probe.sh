@@ -7,7 +7,7 @@ cd -- "$1" || exit 0
   for tool in sed stat cksum mkdir sleep date; do
     type "$tool" &>/dev/null || echo "missing $tool"
   done
-  said=$("$BASH" -ec 'source ./setup' 2>&1 </dev/null) || echo "setup exit code $?: ${said##*$'\n'}"
+  said=$(/bin/bash -ec 'source ./setup' 2>&1 </dev/null) || echo "setup exit code $?: ${said##*$'\n'}"
   echo 'end .'
 } >found
 exit 0

@@ -13,4 +13,5 @@ while IFS= read -r -d '' -u 3; do
   esac
 done
 exec 3<&-
-exec "$BASH" "$@"
+# Grid Engine starts this as a login shell, whose $BASH is the account's shell, which may be csh.
+exec /bin/bash "$@"
