@@ -1,5 +1,5 @@
-import { App, Stack } from 'aws-cdk-lib';
-import { APP_DESCRIPTION, DEFAULT_STACK, sitesOf } from '../shared/aws/deployment.ts';
+import { App, CfnOutput, Stack } from 'aws-cdk-lib';
+import { APP_OUTPUT, DEFAULT_STACK, sitesOf } from '../shared/aws/deployment.ts';
 import { findDeployment } from '../shared/aws/stacks.ts';
 import { Headwater } from './index.ts';
 
@@ -14,5 +14,6 @@ const deployed = process.env.CDK_DEFAULT_ACCOUNT && (await findDeployment(name, 
 const wanted = [...(deployed ? sitesOf(deployed) : []), ...listed('sites')];
 const sites = (wanted.length > 0 ? wanted : ['default']).filter((site) => !listed('removeSites').includes(site));
 
-const stack = new Stack(app, name, { description: APP_DESCRIPTION });
+const stack = new Stack(app, name, { description: 'Headwater, a serverless workflow orchestrator' });
 new Headwater(stack, 'Headwater', { sites });
+new CfnOutput(stack, APP_OUTPUT, { value: 'headwater deploy' });

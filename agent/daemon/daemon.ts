@@ -5,21 +5,26 @@ import { openDeployment } from '../../shared/aws/stacks.ts';
 import { contend, type Lease } from '../../shared/files/lease.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { errorMessage } from '../errors.ts';
-import { defaultSiteConfig } from '../site/config.ts';
-import { readSiteFile } from '../site/read.ts';
+import type { SiteConfig } from '../site/config.ts';
 import { type Duty, serve, serveOnce } from './duty.ts';
 import { homeOf } from './home.ts';
 import { openLink } from './link.ts';
 import { backOff, rest } from './listen.ts';
-import type { DaemonOptions } from './options.ts';
 import { declareRoot } from './roots.ts';
+
+export interface DaemonOptions {
+  site?: string;
+  root: string;
+  config: SiteConfig;
+  cores?: number;
+  once?: true;
+}
 
 const LEASE_POLL_MS = 1000;
 
 /** Serves a site until it is told to stop, standing by whenever another agent has the lease. */
 export async function runDaemon(stack = DEFAULT_STACK, options: DaemonOptions): Promise<void> {
-  const file = options.config ? await readSiteFile(options.config) : defaultSiteConfig;
-  const config = { ...file, executor: options.executor ?? file.executor };
+  const { config } = options;
   const root = openRoot(options.root);
   const stop = stopSignal();
   const connect = async () => {

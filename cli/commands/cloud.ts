@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { withDaemonOptions } from '../../agent/daemon/options.ts';
 import { stackOf } from '../backend.ts';
 import { withExamples } from '../example.ts';
+import { asAgentCommand } from './agent.ts';
 
 export function addCloudCommands(program: Command): void {
   const collect = (value: string, earlier: string[] = []) => [...earlier, value];
@@ -14,11 +14,9 @@ export function addCloudCommands(program: Command): void {
     .action(async (options, command) => (await import('../cloud/deploy.ts')).deploy(stackOf(command), options));
 
   withExamples(
-    withDaemonOptions(program.command('agent')),
+    asAgentCommand(program.command('agent')),
     'agent --stack Lab --site hpc --root /shared/runs --executor sge',
     'agent --stack Lab --site hpc --root /shared/runs --config site.yaml --once',
-  ).action(async (options, command) =>
-    (await import('../../agent/daemon/daemon.ts')).runDaemon(stackOf(command), options),
   );
 
   withExamples(program.command('rebuild'), 'rebuild fc-A123 --stack Lab')

@@ -24,8 +24,8 @@ export type HandlerSettings = Deployment<Resources> & { silentAfterSeconds: numb
 
 export const DEFAULT_STACK = 'Headwater';
 
-/** Tells the stack of Headwater's own app from that of a user's. */
-export const APP_DESCRIPTION = 'Headwater, a serverless workflow orchestrator';
+/** An output that tells the stack of Headwater's own app from that of a user's. */
+export const APP_OUTPUT = 'ManagedBy';
 
 export function sitesOf({ Sites }: Pick<Resources, 'Sites'>): string[] {
   return Sites.split(',');

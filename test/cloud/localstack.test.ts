@@ -12,11 +12,12 @@ import { clientSettings } from '../../shared/aws/settings.ts';
 import { s3Traces, traceKey } from '../../shared/aws/traces.ts';
 import type { ToSite } from '../../shared/protocol/orders.ts';
 import { awsEnvironment } from '../emulators/server.ts';
+import { available } from '../support/requires.ts';
 
 const endpoint = process.env.HEADWATER_TEST_LOCALSTACK;
 const noise = (bytes: number) => randomBytes(bytes / 2).toString('hex');
 
-describe.skipIf(!endpoint)('on LocalStack (see test/emulators/with-localstack.ts)', { timeout: 60_000 }, () => {
+describe.runIf(available('LocalStack', Boolean(endpoint)))('on LocalStack', () => {
   let bucket: Bucket;
   let uploadedBytes = 0;
   const stored = async (runId: string, attempt?: number) =>
@@ -33,7 +34,7 @@ describe.skipIf(!endpoint)('on LocalStack (see test/emulators/with-localstack.ts
       { step: 'initialize' },
     );
     await bucket.s3.send(new CreateBucketCommand({ Bucket: bucket.name }));
-  }, 60_000);
+  });
 
   test.each([
     ['small', 1000],

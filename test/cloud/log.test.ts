@@ -82,9 +82,7 @@ test("a put whose reply was lost is not taken for another's, but the same commit
   expect(await log.append(commit)).toBe('conflict');
 });
 
-test('brief throttling is ridden out, and lasting throttling is an error, not a conflict', {
-  timeout: 60_000,
-}, async () => {
+test('brief throttling is ridden out, and lasting throttling is an error, not a conflict', {}, async () => {
   const throttled = { error: 'ProvisionedThroughputExceededException' };
   nextPuts(throttled, throttled);
   expect(await log.append(commitOf('throttled', 1))).toBe('appended');
@@ -95,7 +93,7 @@ test('brief throttling is ridden out, and lasting throttling is an error, not a 
   ).rejects.toMatchObject({ name: throttled.error });
 });
 
-test('a log of many pages, with commits too large for an item, reads back whole', { timeout: 60_000 }, async () => {
+test('a log of many pages, with commits too large for an item, reads back whole', async () => {
   const sizes = [...Array(30).fill(40_000), 500_000, ...Array(10).fill(50_000)];
   const commits = sizes.map((bytes, index) => commitOf('long', index + 1, bytes));
   for (const commit of commits) await log.append(commit);

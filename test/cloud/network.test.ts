@@ -82,13 +82,13 @@ test('without the CA the server is not trusted, and a CA file that cannot be rea
   expect(onPremisesSettings).toThrow(/^AWS_CA_BUNDLE: ENOENT/);
 });
 
-test('a call that gets no reply, or half of one, is given up and made again', { timeout: 30_000 }, async () => {
+test('a call that gets no reply, or half of one, is given up and made again', async () => {
   faults = ['silence', 'half a reply'];
   await call(new SQSClient(onPremisesSettings(1000)));
   expect(calls.length).toBeGreaterThanOrEqual(3);
 });
 
-test('a credentials file that is replaced is read again', { timeout: 30_000 }, async () => {
+test('a credentials file that is replaced is read again', async () => {
   useProfiles(keys('default', 'old'));
   const client = new SQSClient(onPremisesSettings());
   await call(client);

@@ -51,7 +51,13 @@ test('cfn-lint accepts the templates', { timeout: 300_000 }, async () => {
 
 test('what holds data keeps its id, outlives the stack and can be recovered', () => {
   const [tables, buckets] = [resources('AWS::DynamoDB::Table'), resources('AWS::S3::Bucket')];
-  expect([...tables, ...buckets].map(([id]) => id)).toMatchInlineSnapshot();
+  expect([...tables, ...buckets].map(([id]) => id)).toMatchInlineSnapshot(`
+    [
+      "HeadwaterEventsA2ABB60A",
+      "HeadwaterIndexAE1CD45C",
+      "HeadwaterBucket43AFC6B1",
+    ]
+  `);
   for (const [, resource] of [...tables, ...buckets]) {
     expect(resource).toMatchObject({ DeletionPolicy: 'RetainExceptOnCreate', UpdateReplacePolicy: 'Retain' });
   }

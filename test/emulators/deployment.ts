@@ -11,7 +11,7 @@ export interface TestDeployment {
   stop(): Promise<void>;
 }
 
-export const headwaterBin = fileURLToPath(new URL('../../dist/cli/headwater.js', import.meta.url));
+const headwaterBin = fileURLToPath(new URL('../../dist/cli/headwater.js', import.meta.url));
 
 /**
  * Deploys the built stack with `headwater deploy`: to a MiniStack of its own, or to the running LocalStack whose

@@ -1,11 +1,13 @@
 import { App, CliCredentialsStackSynthesizer, Duration, Stack } from 'aws-cdk-lib';
-import { Headwater } from '../../dist/cdk/index.js';
+import { Headwater } from '../../../dist/cdk/index.js';
 
 // The construct in an app of a user's own, fitted to MiniStack with IAM enforced: CDK's roles cannot publish assets
 // there, and its plain HTTP would be denied by the policies that insist on TLS.
 
-const stack = new Stack(new App(), 'Guarded', { synthesizer: new CliCredentialsStackSynthesizer() });
-new Headwater(stack, 'Pipelines', { sites: ['hpc', 'annex', 'dark'], silentAfter: Duration.seconds(1) });
+const app = new App();
+const stack = new Stack(app, 'Guarded', { synthesizer: new CliCredentialsStackSynthesizer() });
+const sites = app.node.getContext('sites').split(',');
+new Headwater(stack, 'Pipelines', { sites, silentAfter: Duration.seconds(1) });
 for (const { node, cfnResourceType = '' } of stack.node.findAll()) {
   if (/(Bucket|Queue|Topic)Policy$/.test(cfnResourceType)) node.scope.node.tryRemoveChild(node.id);
 }
