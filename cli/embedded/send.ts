@@ -15,7 +15,7 @@ const POLL_MS = 20;
 
 /** Has the run's owner carry a request out. If it has none, or loses it meanwhile, this process becomes it. */
 export async function sendToOwner(layout: Layout, runId: string, request: Request): Promise<Reply> {
-  if (!existsSync(layout.part(runId, 'log'))) throw unknownRun(runId);
+  if (request.command.kind !== 'start' && !existsSync(layout.part(runId, 'log'))) throw unknownRun(runId);
   const tryToOwn = contendFor(layout, runId);
   const inbox = new Inbox(layout.part(runId, 'inbox'));
   const name = newUid();
@@ -43,8 +43,8 @@ async function carryOut(layout: Layout, runId: string, lease: Lease, request: Re
   const reply = await owner.send(request).finally(() => owner.close());
   if (reply.kind !== 'accepted' || !owner.state || hasEnded(owner.state.facts.status)) return reply;
 
-  // These three are of no use without an agent. After any other, when the run goes on is the user's choice.
-  if (['resume', 'cancel', 'kill'].includes(request.command.kind)) {
+  // These are of no use without an agent. After any other, when the run goes on is the user's choice.
+  if (['start', 'resume', 'cancel', 'kill'].includes(request.command.kind)) {
     await serveInBackground(layout, runId);
     return reply;
   }

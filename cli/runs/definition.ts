@@ -40,15 +40,17 @@ export async function redefine(
   const locator = async () => (loaded ?? (path === undefined ? undefined : await load(path)))?.locate;
   const folder = path === undefined ? before.folder : dirname(resolve(path));
   const compiled = { workflow, digest, source: loaded?.source ?? source };
-  return define(compiled, locator, { ...Object.fromEntries(kept), ...given }, { base, folder });
+  return define(compiled, locator, given, { base, folder }, Object.fromEntries(kept));
 }
 
 async function define(
   { workflow, digest, source }: Compiled,
   locator: () => Promise<((refusal: Refusal) => Refusal) | undefined>,
-  typed: Record<string, string>,
+  fresh: Record<string, string>,
   { base, folder }: Pick<Definition, 'base' | 'folder'>,
+  kept: Record<string, string> = {},
 ): Promise<Defined> {
+  const typed = { ...kept, ...fresh };
   async function locating<Value>(steps: () => Promise<Value>): Promise<Value> {
     try {
       return await steps();
@@ -58,7 +60,7 @@ async function define(
     }
   }
   const resolvePath = (path: string, from: 'given' | 'default'): string => {
-    if (from === 'given') return resolve(path);
+    if (from === 'given') return Object.values(fresh).includes(path) ? resolve(path) : path;
     return folder === undefined ? path : resolve(folder, path);
   };
   const params = await locating(async () => bindParams(workflow, typed, resolvePath));
