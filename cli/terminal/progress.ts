@@ -16,8 +16,9 @@ export interface Progress {
 }
 
 const FRAME_MS = 100;
-/** A frame's cost grows with the run, so a large run gets fewer, and drawing keeps to this share of the time. */
-const DRAWING_SHARE = 0.02;
+/** A frame's cost grows with the run, so a large run gets fewer. */
+const NODES_PER_MS = 25;
+const MAX_FRAME_MS = 2000;
 
 /** Bars for a terminal and plain lines for a pipe. Updates only gather lines: a timer does the writing. */
 export function createProgress(stream: NodeJS.WriteStream, { traceLocation }: { traceLocation: string }): Progress {
@@ -41,9 +42,8 @@ export function createProgress(stream: NodeJS.WriteStream, { traceLocation }: { 
   }
 
   function frame(): void {
-    const startMs = performance.now();
     flush();
-    const waitMs = Math.max(FRAME_MS, (performance.now() - startMs) / DRAWING_SHARE);
+    const waitMs = Math.min(MAX_FRAME_MS, FRAME_MS + (latest?.net.nodes.size ?? 0) / NODES_PER_MS);
     timer = isLive ? setTimeout(frame, waitMs).unref() : undefined;
   }
 

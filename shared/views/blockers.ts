@@ -13,6 +13,8 @@ export interface Root {
   from: Step;
 }
 
+type Signal = Extract<Until, { name: string }>;
+
 interface Step {
   node: RunNode;
   from?: Step;
@@ -21,13 +23,21 @@ interface Step {
 /** Breadth first and without recursion, since a chain may be as long as the run. Each node and gate is seen once. */
 export function rootsOf(state: RunState, start: RunNode): Root[] {
   const roots: Root[] = [];
-  const seen = new Set<RunNode | Gate>([start]);
+  const seen = new Set<RunNode | Gate | string>([start]);
   const steps: Step[] = [{ node: start }];
 
   function visitNode(node: RunNode, from: Step): void {
     if (seen.has(node)) return;
     seen.add(node);
     steps.push({ node, from });
+  }
+
+  /** Many needs may wait on one meter, which is one cause. */
+  function visitSignal(node: RunNode, until: Signal, never: boolean, from: Step): void {
+    const key = `${until.kind} ${until.name} ${node.planned.id}`;
+    if (seen.has(key)) return;
+    seen.add(key);
+    roots.push({ node, headline: describeMissing(node, until), never, from });
   }
 
   function visitGate(gate: Gate, from: Step): void {
@@ -41,8 +51,9 @@ export function rootsOf(state: RunState, start: RunNode): Root[] {
     if (need?.kind !== 'nodes') return;
     for (const node of gate.owner?.brood?.nodes ?? membersOf(state.net, gate)) {
       if (memberVerdict(gate, node) !== verdictOf(gate)) continue;
-      const headline = missingSignal(node, need.until);
-      if (headline) roots.push({ node, headline, never, from });
+      const { until } = need;
+      // A node that has not started, or that failed, is a better answer than the signal that it did not send.
+      if ('name' in until && ['running', 'done'].includes(node.progress.status)) visitSignal(node, until, never, from);
       else visitNode(node, from);
     }
   }
@@ -82,10 +93,7 @@ function deciding(gate: Gate): Gate[] {
   return verdict === 'met' ? [] : gate.children.filter((child) => verdictOf(child) === verdict);
 }
 
-/** A node that has not started, or that failed, is a better answer than the signal that it did not send. */
-function missingSignal({ planned, progress }: RunNode, until: Until): string | undefined {
-  if (until.kind === 'done' || until.kind === 'ended') return undefined;
-  if (progress.status !== 'running' && progress.status !== 'done') return undefined;
+function describeMissing({ planned, progress }: RunNode, until: Signal): string {
   const { events = [], meters = [] } = progress.signals ?? {};
   const isOver = progress.status === 'done';
   if (until.kind === 'event') {
@@ -93,6 +101,6 @@ function missingSignal({ planned, progress }: RunNode, until: Until): string | u
     return `${planned.id} ${isOver ? 'ended without setting' : 'is running, and has not set'} the event ${until.name}.${others}`;
   }
   const meter = meters.find(({ name }) => name === until.name);
-  const reading = meter ? `is at ${meter.value}` : 'was never set';
+  const reading = meter ? `is at ${meter.value}` : 'has not been set';
   return `${planned.id} ${isOver ? 'has ended' : 'is running'}, and its meter ${until.name} ${reading}, short of ${until.reaches}.`;
 }

@@ -4,9 +4,10 @@ import type { RunEvent } from '../../shared/run/events.ts';
 import { renderRows } from '../../shared/trace/rows.ts';
 import { TRACE_COLUMNS, TRACE_HEADER } from '../../shared/trace/schema.ts';
 import { formatTimestamp } from '../../shared/trace/timestamp.ts';
-import { commitOf, parseTable, START_US } from '../views/support.ts';
+import { parseTrace } from '../support/workspace.ts';
+import { commitOf, START_US } from '../views/support.ts';
 
-const rowsOf = (...events: RunEvent[]) => parseTable(TRACE_HEADER + renderRows(commitOf(events)));
+const rowsOf = (...events: RunEvent[]) => parseTrace(TRACE_HEADER + renderRows(commitOf(events)));
 
 test('the columns that readers rely on keep their names and order', () => {
   expect(TRACE_COLUMNS.slice(0, 19).join(' ')).toBe(
@@ -74,6 +75,8 @@ test('no text can split a cell or a row', () => {
   const flat = (value: string) => value.replace(/[\t\r\n]/g, ' ');
   fc.assert(
     fc.property(text, text, (name, label) => {
+      const line = renderRows(commitOf([{ type: 'node.label', node: 'a', name, text: label }]));
+      expect(line.split('\t')).toHaveLength(TRACE_COLUMNS.length);
       expect(rowsOf({ type: 'node.label', node: 'a', name, text: label })).toMatchObject([
         { name: flat(name), value: flat(label) },
       ]);

@@ -5,14 +5,15 @@ import { TRACE_HEADER } from '../../shared/trace/schema.ts';
 import { createStampClock } from '../../shared/views/ecflow/clock.ts';
 import { createEcflowReader } from '../../shared/views/ecflow/read.ts';
 import { createEcflowWriter } from '../../shared/views/ecflow/write.ts';
-import { commitOf, parseTable } from './support.ts';
+import { parseTrace } from '../support/workspace.ts';
+import { commitOf } from './support.ts';
 
 const MSG = 'MSG:[13:25:26 14.5.2020] ';
 const LOG = 'LOG:[13:25:26 14.5.2020]  ';
 
 function read(lines: string[], offsetMinutes?: number) {
   const reader = createEcflowReader(createStampClock(offsetMinutes));
-  const rows = parseTable(TRACE_HEADER + lines.map(reader.read).join('') + reader.end());
+  const rows = parseTrace(TRACE_HEADER + lines.map(reader.read).join('') + reader.end());
   return { rows, others: reader.counts.others };
 }
 

@@ -1,4 +1,3 @@
-import { expect } from 'vitest';
 import { type Commit, FORMAT, type RunEvent } from '../../shared/run/events.ts';
 
 export const START_US = Date.UTC(2027, 0, 2, 3, 4, 5) * 1000;
@@ -22,14 +21,4 @@ export function commitOf(events: RunEvent[]): Commit {
       heard: { session: 0, batch: 0 },
     },
   };
-}
-
-/** Tab-separated text with a header, in which every row must have every cell. */
-export function parseTable(text: string): Record<string, string>[] {
-  const [columns = [], ...rows] = text
-    .replace(/\n$/, '')
-    .split('\n')
-    .map((line) => line.split('\t'));
-  for (const row of rows) expect(row).toHaveLength(columns.length);
-  return rows.map((row) => Object.fromEntries(columns.map((column, index) => [column, row[index] ?? ''])));
 }
