@@ -95,13 +95,14 @@ function shorten(name: string, width: number): string {
   return name.length <= width ? name : `…${name.slice(name.length - width + 1)}`;
 }
 
-function clip(raw: string, width: number): string {
-  const text = safeLine(raw);
-  if (stringWidth(text) <= width) return text;
-  let kept = '';
-  for (const character of text) {
-    if (stringWidth(kept + character) >= width) break;
-    kept += character;
+/** Measuring is slow, so it stops where the window does, however long a label is. */
+function clip(text: string, width: number): string {
+  const kept: string[] = [];
+  let used = 0;
+  for (const character of safeLine(text)) {
+    used += character <= '~' ? 1 : stringWidth(character);
+    if (used > width) return kept.length > 0 ? `${kept.slice(0, -1).join('')}…` : '';
+    kept.push(character);
   }
-  return width > 0 ? `${kept}…` : '';
+  return kept.join('');
 }
