@@ -1,5 +1,7 @@
 import { rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { Layout } from '../../shared/files/layout.ts';
+import { homeOf } from '../daemon/home.ts';
 import { systemFiles } from '../system-files.ts';
 
 export interface EndedSpool {
@@ -12,9 +14,9 @@ const DOOMED = '.removing';
 
 /** The spool folders under a root whose runs have ended: embedded runs', and those of each site served from there. */
 export function endedSpools(root: string): EndedSpool[] {
-  const [state, sites] = [join(root, '.headwater'), join(root, '.headwater/sites')];
-  const spools = [state, ...systemFiles.list(sites).map((site) => join(sites, site))].map((at) => join(at, 'spool'));
-  return spools
+  const layout = new Layout(root);
+  const sites = systemFiles.list(join(layout.home, 'sites'));
+  return [layout.spool, ...sites.map((site) => homeOf(root, site).spool)]
     .flatMap((spool) => systemFiles.list(spool).map((name) => join(spool, name)))
     .flatMap((folder) => {
       const facts = systemFiles.stat(folder);

@@ -1,18 +1,13 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { withExamples } from '../example.ts';
+import { executorOption } from './flags.ts';
 
 export function addSiteCommands(program: Command): void {
   withExamples(
     program
       .command('doctor')
       .description('Check this site with a real test job, and propose its site file')
-      .addOption(
-        new Option('--executor <name>', "what to check (default: the site file's, or else whichever answers)").choices([
-          'local',
-          'sge',
-          'slurm',
-        ]),
-      )
+      .addOption(executorOption("what to check (default: the site file's, or else whichever answers)"))
       .option('--config <file>', 'the site file')
       .option('--root <folder>', 'the shared folder in which runs will work', '.')
       .option('--site <name>', "with --stack, the site whose queues to check (default: the stack's only one)")

@@ -180,7 +180,7 @@ test("a long wait gets the scheduler's reason, which is asked for ever more seld
   const reason = vi.spyOn(world.scheduler, 'reason').mockResolvedValue('only offers 0 slots');
   await world.pass(HOUR_MS);
 
-  expect(fate.delays).toEqual(['queued: only offers 0 slots']);
+  expect(fate.delays).toEqual(['only offers 0 slots']);
   expect(reason.mock.calls.length).toBeLessThan(7);
 });
 

@@ -19,8 +19,11 @@ export class WaitReasons {
     let questions = 0;
     for (const submission of ledger.submissions) {
       const ageMs = (clock.nowUs() - submission.note.submittedUs) / 1000;
-      if (ageMs < (this.#nextAgeMs.get(submission) ?? site.pollMinMs * 5)) continue;
-      const waiting = [...listing.named(submission.note.name)].filter(([, job]) => job.state === 'waiting');
+      const jobs = [...listing.named(submission.note.name)];
+      // The rest of an array that is under way is most likely just waiting its turn.
+      const longWaitMs = site.pollMinMs * (jobs.some(([, job]) => job.state === 'running') ? 120 : 5);
+      if (ageMs < (this.#nextAgeMs.get(submission) ?? longWaitMs)) continue;
+      const waiting = jobs.filter(([, job]) => job.state === 'waiting');
       const job = waiting[0]?.[1];
       if (!job) continue;
       if (++questions > MAX_QUESTIONS_A_ROUND) return;
@@ -29,7 +32,7 @@ export class WaitReasons {
       const reason = await scheduler.reason(job).catch(() => undefined);
       if (!reason) continue;
       for (const [index] of waiting) {
-        for (const ticket of submission.elements.get(index)?.tickets ?? []) ticket.delayed(`queued: ${reason}`);
+        for (const ticket of submission.elements.get(index)?.tickets ?? []) ticket.delayed(reason);
       }
     }
   }
