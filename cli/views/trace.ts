@@ -9,9 +9,12 @@ import { checkAttempt, readPast, summaryOf } from '../../shared/views/past.ts';
 import { describeInterruption } from '../../shared/views/site.ts';
 import { inBlocks, print } from '../terminal/print.ts';
 
-interface TraceOptions {
+interface Extent {
   attempt?: number;
   follow?: boolean;
+}
+
+interface TraceOptions extends Extent {
   format: 'headwater' | 'nextflow';
   json?: boolean;
 }
@@ -23,12 +26,31 @@ const INTERRUPTION_CHECK_MS = 2000;
 
 export async function showTrace(backend: Backend, runId: string, options: TraceOptions): Promise<void> {
   if (options.format === 'nextflow') return showNextflowTrace(backend, runId, options);
+  if (options.json) return print(asJson(TRACE_COLUMNS, await traceRows(backend, runId, options), cellsOf));
+  if (options.follow) return print(asText(TRACE_COLUMNS, await traceRows(backend, runId, options), formatRow));
+  await print(await traceText(backend, runId, options.attempt));
+}
+
+/** The stored trace where the backend has one, and otherwise the same bytes from the log. */
+export async function traceText(
+  backend: Backend,
+  runId: string,
+  asked?: number,
+): Promise<AsyncIterable<string | Uint8Array>> {
+  const attempt = checkAttempt(await summaryOf(backend.log, runId), asked);
+  const stored = await backend.storedTrace(runId, attempt);
+  return stored ?? asText(TRACE_COLUMNS, await traceRows(backend, runId, { attempt }), formatRow);
+}
+
+/** An attempt's rows from the log, a page at a time. */
+export async function traceRows(
+  backend: Backend,
+  runId: string,
+  options: Extent,
+): Promise<AsyncIterable<Iterable<TraceRow>>> {
   const summary = await summaryOf(backend.log, runId);
   const attempt = checkAttempt(summary, options.attempt);
-  const stored = options.follow || options.json ? undefined : await backend.storedTrace(runId, attempt);
-  if (stored) return print(stored);
-  const rows = rowsOfAttempt(commitsFor(backend, summary, attempt, options), attempt);
-  await print(options.json ? asJson(TRACE_COLUMNS, rows, cellsOf) : asText(TRACE_COLUMNS, rows, formatRow));
+  return rowsOfAttempt(commitsFor(backend, summary, attempt, options), attempt);
 }
 
 async function showNextflowTrace(backend: Backend, runId: string, options: TraceOptions): Promise<void> {
@@ -44,12 +66,7 @@ async function showNextflowTrace(backend: Backend, runId: string, options: Trace
   );
 }
 
-function commitsFor(
-  backend: Backend,
-  summary: Summary,
-  attempt: number,
-  options: TraceOptions,
-): AsyncIterable<Commit[]> {
+function commitsFor(backend: Backend, summary: Summary, attempt: number, options: Extent): AsyncIterable<Commit[]> {
   if (attempt < summary.attempt) return backend.log.read(summary.run.id, 0);
   const after = summary.attemptSequence - 1;
   return options.follow ? followWhileServed(backend, summary.run.id, after) : backend.log.read(summary.run.id, after);
