@@ -1,5 +1,6 @@
 import { sleep } from '../shared/clock.ts';
 import type { Look } from '../shared/protocol/look.ts';
+import { under } from '../shared/workflow/expand/paths.ts';
 import { type Bounds, NotYetVisible, stampAt, takeLook } from './look.ts';
 import type { Outbox } from './session/outbox.ts';
 import type { Site } from './world.ts';
@@ -38,7 +39,7 @@ export class Errands {
 
   async watch(paths: string[]): Promise<void> {
     for (const path of paths) {
-      const outside = await this.bounds?.(this.#place(path));
+      const outside = await this.bounds?.(under(this.workdir, path));
       if (outside) this.site.warn(`Not watching for ${path}: ${outside}.`);
       else this.#watched.add(path);
     }
@@ -50,14 +51,10 @@ export class Errands {
     const { files, troubles } = this.site;
     const found: string[] = [];
     for (const path of paths) {
-      if (troubles.attempt(LOOKING, () => stampAt(files, this.#place(path))) && this.#watched.delete(path))
+      if (troubles.attempt(LOOKING, () => stampAt(files, under(this.workdir, path))) && this.#watched.delete(path))
         found.push(path);
       yield;
     }
     if (found.length > 0) this.outbox.tell({ found });
-  }
-
-  #place(path: string): string {
-    return path.startsWith('/') ? path : `${this.workdir}/${path}`;
   }
 }

@@ -1,6 +1,8 @@
 import { resolve } from 'node:path';
 import type { FileStamp, FileSum, Look, Seen } from '../shared/protocol/look.ts';
 import { Refusal } from '../shared/refusal.ts';
+import { under } from '../shared/workflow/expand/paths.ts';
+import { MAX_SHEET_BYTES } from '../shared/workflow/limits.ts';
 import { errorMessage, isLasting } from './errors.ts';
 import type { Files } from './files.ts';
 import { stampOf, sumOf } from './spool/stamp.ts';
@@ -16,18 +18,16 @@ export interface Looking {
   bounds?: Bounds;
 }
 
-const MAX_SHEET_BYTES = 256 * 2 ** 20;
-
 export class NotYetVisible extends Error {}
 
 /** Throws if it could not find out. */
 export async function takeLook(look: Look, looking: Looking): Promise<Seen> {
   const workdir = resolve(looking.root, look.workdir);
   const sheets: [string, Seen['sheets'][string]][] = [];
-  for (const { path, sum } of look.sheets) sheets.push([path, await lookAtSheet(resolve(workdir, path), sum, looking)]);
+  for (const { path, sum } of look.sheets) sheets.push([path, await lookAtSheet(under(workdir, path), sum, looking)]);
   const stamps: [string, FileStamp | null][] = [];
   for (const path of look.paths) {
-    const place = path.startsWith('/') ? path : `${workdir}/${path}`;
+    const place = under(workdir, path);
     stamps.push([path, looking.bounds && (await looking.bounds(place)) ? null : stampAt(looking.files, place)]);
   }
   return { sheets: Object.fromEntries(sheets), files: Object.fromEntries(stamps) };
@@ -49,11 +49,11 @@ async function lookAtSheet(path: string, sum: FileSum | undefined, looking: Look
   const outside = await looking.bounds?.(path);
   if (outside) return problem(outside, "Move it, or add its folder to the site's allow list.");
   try {
+    const size = looking.files.stat(path)?.size ?? 0;
+    if (size > MAX_SHEET_BYTES) return problem(`the sheet is over ${MAX_SHEET_BYTES / 2 ** 20} MiB`, 'Split it.');
     const bytes = looking.files.read(path, 0, MAX_SHEET_BYTES + 1);
     if (sum && looking.isPatient && (!bytes || sumOf(bytes) !== sum)) throw new NotYetVisible();
     if (!bytes) return problem('there is no such file', 'Check the path of the sheet.');
-    if (bytes.length > MAX_SHEET_BYTES)
-      return problem('a sheet may have at most 256 MB', 'Check that it is the right file.');
     if (sum && sumOf(bytes) !== sum) return problem('it has changed since its task wrote it', 'Run that task again.');
     const { readSheet } = await import('../shared/workflow/sheet.ts');
     return readSheet(path, bytes);

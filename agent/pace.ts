@@ -6,6 +6,7 @@ const REST_FACTOR = 40;
 /** Repeats some polling, no sooner than `minMs` and less often as it grows costly, for as long as it returns true. */
 export class Pace {
   #cancel: (() => void) | undefined;
+  #lastCostMs = 0;
   #stopped = false;
 
   constructor(
@@ -20,8 +21,10 @@ export class Pace {
       const startMs = this.clock.elapsedMs();
       const again = this.poll();
       this.#cancel = undefined;
-      // One stall of the host or the filesystem must not put the next poll off for minutes.
-      const restMs = Math.min((this.clock.elapsedMs() - startMs) * REST_FACTOR, this.minMs * REST_FACTOR);
+      // One slow poll is more likely a stall of the host than the cost of the work.
+      const costMs = this.clock.elapsedMs() - startMs;
+      const restMs = Math.min(costMs, this.#lastCostMs, this.minMs) * REST_FACTOR;
+      this.#lastCostMs = costMs;
       if (again) this.wake(Math.max(this.minMs, restMs));
     });
   }

@@ -128,7 +128,7 @@ export class ServedRun implements Worker, RunContext {
     const batch = outbox?.report(report);
     if (!launch.stopsRun || report.kind !== 'ended' || !report.failure) return;
     if (outbox && batch) this.#settled().halt = { session: outbox.session, batch };
-    this.#tries.withdraw(this.#tries.all());
+    this.#tries.withdraw(this.#tries.all().filter((entry) => !entry.recall));
   }
 
   noteAddition(launch: number, ask: string, tasks: Task[]): void {

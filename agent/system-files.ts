@@ -10,7 +10,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { errorCode } from './errors.ts';
+import { hasCode } from '../shared/files/missing.ts';
 import type { Files } from './files.ts';
 
 export const systemFiles: Files = {
@@ -27,7 +27,7 @@ export const systemFiles: Files = {
       withDraft(path, content, undefined, (draft) => linkSync(draft, path));
       return true;
     } catch (error) {
-      if (errorCode(error) === 'EEXIST') return false;
+      if (hasCode(error, 'EEXIST')) return false;
       throw error;
     }
   },
@@ -66,7 +66,7 @@ function unlessAbsent<Result>(call: () => Result): Result | undefined {
   try {
     return call();
   } catch (error) {
-    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
     throw error;
   }
 }

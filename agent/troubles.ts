@@ -16,7 +16,7 @@ export class Troubles {
   /** `doing` completes "Cannot ...". */
   note(doing: string, error: unknown): void {
     const message = `Cannot ${doing}: ${errorMessage(error)}`;
-    if (!this.#isRecent(this.#recent.get(doing))) this.warn(`${message}. Trying again.`);
+    if (!this.#isRecent(this.#recent.get(doing))) this.warn(`${message}.`);
     this.#recent.set(doing, { message, atMs: this.clock.elapsedMs() });
   }
 

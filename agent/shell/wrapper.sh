@@ -185,7 +185,8 @@ hw_become_command() {
   done
   cd -- "$1" || exit
   [[ $2 == - ]] || hw_set_up "$1" "$2"
-  # From here on any variable may hold a user's value, so only the arguments are used.
+  # From here on any variable may hold a user's value, so only the arguments are used. An array cannot be exported.
+  [[ $hw_command != *hw_* ]] || unset "${!hw_@}"
   export HEADWATER_STATUS "${@:6+$5}"
   [[ $3 == - ]] || eval "exec $4"
   # Bash runs a file that has no #! by resetting itself, which is much quicker than starting anew.

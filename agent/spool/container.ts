@@ -6,8 +6,14 @@ import { filesOf, type Setting, textOf } from './record.ts';
 export function containerCommand(image: string, launch: Launch, folder: string, setting: Setting): string[] {
   const { workdir, spool } = setting;
   const members = Object.values(launch.lists ?? {}).flatMap((id) => textOf(id, setting).split('\n'));
-  const paths = filesOf([...filesOf(launch.inputs), ...filesOf(launch.outputs), ...members]);
-  const folders = new Set([workdir, folder, spool.folder, ...paths.map((path) => dirname(resolve(workdir, path)))]);
+  const listed = filesOf(members).map((path) => resolve(folder, path));
+  const paths = [...filesOf(launch.inputs), ...filesOf(launch.outputs), ...listed];
+  const folders = new Set([
+    workdir,
+    resolve(folder),
+    spool.folder,
+    ...paths.map((path) => dirname(resolve(workdir, path))),
+  ]);
   folders.delete('/');
   const outermost = [...folders].filter((path) => !hasAncestorIn(folders, path));
   return [

@@ -1,12 +1,13 @@
-import { dirname, resolve } from 'node:path';
-import { textIdOf } from '../../shared/digest.ts';
+import { dirname } from 'node:path';
 import type { Launch, RunInfo, RunRef } from '../../shared/protocol/orders.ts';
 import { ecflowPathOf } from '../../shared/views/ecflow/path.ts';
+import { under } from '../../shared/workflow/expand/paths.ts';
+import { isFilePath } from '../../shared/workflow/graph.ts';
 import type { SiteConfig } from '../site/config.ts';
 import { containerCommand } from './container.ts';
 import { blockOf } from './layout.ts';
 import type { RunSpool } from './run-spool.ts';
-import { isShellVariable, planScript } from './script.ts';
+import { planScript } from './script.ts';
 
 /** What a run's launches share. */
 export interface Setting {
@@ -29,23 +30,28 @@ export interface Setting {
  * The checks are paths, each after a letter: an `i`nput, a `d`irectory to make, an `o`utput, or a `s`heet to sum.
  */
 export function recordOf(launch: Launch, setting: Setting): string {
-  const folder = launch.cwd === undefined ? setting.workdir : resolve(setting.workdir, launch.cwd);
+  const folder = under(setting.workdir, launch.cwd ?? '.');
   const variables = variablesOf(launch, setting);
   const script = planScript(textOf(launch.script, setting), variables);
   const path = setting.spool.put(`texts/${launch.script}.sh`, () => script.text);
   const image = launch.placement?.container;
+  const assignments = [...variables].map(([name, value]) => `${name}=${value}`);
 
-  // Bash keeps some names for itself, and an image sets its own, so `env` has the last word on those.
-  const late = [...variables].filter(([name]) => image !== undefined || isShellVariable(name));
-  const early = [...variables].filter(([name]) => !isShellVariable(name));
-  const command =
-    late.length === 0 ? (script.interpreter ?? []) : [ENV, ...late.map(assign), ...(script.interpreter ?? BASH)];
-  const words = [...(image ? containerCommand(image, launch, folder, setting) : []), ...command, path];
+  // An image sets variables of its own, so inside one `env` has the last word.
+  const words = image
+    ? [
+        ...containerCommand(image, launch, folder, setting),
+        '/usr/bin/env',
+        ...assignments,
+        ...(script.interpreter ?? ['/bin/bash']),
+        path,
+      ]
+    : [...(script.interpreter ?? []), path];
   const setUp = setUpOf(launch, setting);
   const call = words.length === 1 && setUp === '-' && !variables.has('PATH') ? script.call : undefined;
 
   const fields = [folder, setUp, call?.program ?? '-', call?.line ?? '-', String(words.length)];
-  const rest = [...fields, ...words, ...early.map(assign)].map((field) => escaped(field, /[^ -[\]-~]+/g));
+  const rest = [...fields, ...words, ...assignments].map((field) => escaped(field, /[^ -[\]-~]+/g));
   const body = `${rest.join('\t')}\n`;
   const name = `${blockOf(launch.id)}/${launch.id}`;
   return `${name} ${body.length} ${Math.ceil(launch.timeSeconds ?? 0)} ${checksOf(launch, folder, setting)}\t${body}`;
@@ -55,16 +61,9 @@ export function launchIdOf(record: string): number {
   return Number.parseInt(record.slice(record.indexOf('/') + 1), 10);
 }
 
-const ENV = '/usr/bin/env';
-const BASH = ['/bin/bash'];
-
 /** A launch's inputs or outputs that are files, in the order in which the wrapper numbers them. */
 export function filesOf(paths: Record<string, string> | string[] | undefined): string[] {
-  return paths ? Object.values(paths).filter(isFile) : [];
-}
-
-function isFile(path: string): boolean {
-  return path !== '' && !/^[a-z][a-z\d+.-]*:\/\//i.test(path);
+  return paths ? Object.values(paths).filter(isFilePath) : [];
 }
 
 export function textOf(id: string, { texts }: Setting): string {
@@ -75,17 +74,13 @@ export function textOf(id: string, { texts }: Setting): string {
 
 function variablesOf(launch: Launch, setting: Setting): Map<string, string> {
   const { run, info, workdir, spool } = setting;
-  const moved = launch.cwd !== undefined;
-  const place = (path: string) => (moved && isFile(path) && !path.startsWith('/') ? `${workdir}/${path}` : path);
+  const place = (path: string) => (launch.cwd === undefined ? path : under(workdir, path));
   const variables = new Map(info.workflow.ecflow ? ecflowVariables(launch, setting) : []);
   for (const [name, value] of Object.entries(launch.env ?? {})) variables.set(name, value);
   for (const [name, path] of Object.entries({ ...launch.inputs, ...launch.outputs })) variables.set(name, place(path));
   for (const [name, id] of Object.entries(launch.lists ?? {})) {
-    const file = `texts/${id}${moved ? `.${textIdOf(workdir)}` : ''}.list`;
-    variables.set(
-      name,
-      spool.put(file, () => textOf(id, setting).split('\n').map(place).join('\n')),
-    );
+    const file = spool.put(`texts/${id}.list`, () => textOf(id, setting));
+    variables.set(name, file);
   }
   return variables
     .set('HEADWATER_RUN', run.id)
@@ -112,7 +107,7 @@ function setUpOf({ placement }: Launch, { config: { setup }, spool }: Setting): 
 }
 
 function checksOf(launch: Launch, folder: string, { workdir }: Setting): string {
-  const absolute = (path: string) => (path.startsWith('/') ? path : `${workdir}/${path}`);
+  const absolute = (path: string) => under(workdir, path);
   const outputs = filesOf(launch.outputs);
   const folders = new Set(outputs.map((path) => dirname(absolute(path)))).add(folder);
   folders.delete(workdir);
@@ -122,10 +117,6 @@ function checksOf(launch: Launch, folder: string, { workdir }: Setting): string 
     ...outputs.map((path) => `${launch.sheets?.includes(path) ? 's' : 'o'}${absolute(path)}`),
   ];
   return checks.map((check) => escaped(check, /[^!-[\]-~]+/g)).join(' ');
-}
-
-function assign([name, value]: [string, string]): string {
-  return `${name}=${value}`;
 }
 
 function escaped(text: string, unsafe: RegExp): string {

@@ -31,11 +31,3 @@ function plainCall(line: string, variables: Map<string, string>): ScriptPlan['ca
   const program = PLAIN_CALL.exec(bare)?.[1];
   return program && !KEYWORDS.test(program) ? { program, line } : undefined;
 }
-
-const SHELL_VARIABLE =
-  /^(BASH.*|COMP_.*|EPOCH.*|LC_.*|HIST.*|E?UID|PPID|GROUPS|S?RANDOM|SECONDS|LINENO|FUNCNAME|FUNCNEST|DIRSTACK|PIPESTATUS|SHELLOPTS|SHLVL|OPT(IND|ERR)|IFS|GLOBIGNORE|EXECIGNORE|POSIXLY_CORRECT|MAILCHECK|_|hw_.*)$/;
-
-/** Whether assigning to it would fail, be altered, or change how the wrapper's shell behaves. */
-export function isShellVariable(name: string): boolean {
-  return SHELL_VARIABLE.test(name);
-}

@@ -57,7 +57,7 @@ function parseLine(line: string): Entry | undefined {
     case 'interrupted':
       return { kind, signal: first };
     case 'memory':
-      return { kind, bytes: Number(first) || 0 };
+      return { kind, bytes: /^\d{1,18}$/.test(first) ? Number(first) : 0 };
     case 'usage':
       return { kind, wallMs: scaled(first, 1e3) || 0, cpuMs: scaled(second, 1e3) + scaled(third, 1e3) || 0 };
     case 'sum':
@@ -111,7 +111,7 @@ function isAskId(text: string): boolean {
 
 /** Bash writes seconds with the locale's decimal mark. */
 function scaled(seconds: string, factor: number): number {
-  return Math.round(Number.parseFloat(seconds.replace(',', '.')) * factor);
+  return /^\d{1,12}([.,]\d+)?$/.test(seconds) ? Math.round(Number(seconds.replace(',', '.')) * factor) : Number.NaN;
 }
 
 function unescaped(field: string): string {

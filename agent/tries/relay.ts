@@ -2,7 +2,7 @@ import { sleep } from '../../shared/clock.ts';
 import type { Report } from '../../shared/protocol/reports.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Ask, Entry } from '../spool/status-lines.ts';
-import { type Asked, readAsk } from './asks.ts';
+import type { Asked } from './asks.ts';
 import type { RunContext } from './context.ts';
 import { REFILL_MS, Thinning } from './thinning.ts';
 
@@ -94,7 +94,8 @@ export class Relay {
     let giveUpMs = this.#nowMs() + site.config.graceMs;
     while (!this.#abandoned) {
       try {
-        const asked = await readAsk(site.files, this.context.folder, this.launch, entry);
+        const { readAsk } = await import('./asks.ts');
+        const asked = readAsk(site.files, this.context.folder, this.launch, entry);
         if (asked) return this.#reportAsked(asked, entry.atUs, line);
         if (this.#nowMs() > giveUpMs) return this.refuse(entry.ask, 'the agent could not read the question');
       } catch (error) {

@@ -1,7 +1,7 @@
 import type { Answer } from '../../shared/protocol/orders.ts';
 import type { Executor, Ticket } from '../executors/executor.ts';
+import type { Files } from '../files.ts';
 import { askPath } from '../spool/layout.ts';
-import { writeAnswer } from './asks.ts';
 import type { RunContext } from './context.ts';
 
 /** Answers a try's questions. While any `hw wait` of it is open its cores are lent, and the last answer waits for them. */
@@ -33,4 +33,8 @@ export class Waits {
       executor.reclaim(this.ticket, write);
     else write();
   }
+}
+
+function writeAnswer(files: Files, folder: string, { launch, ask, exitCode, refusal }: Answer): void {
+  files.write(askPath(folder, launch, ask, 'answer'), `${exitCode}\n${refusal ? `hw: ${refusal}\n` : ''}`);
 }

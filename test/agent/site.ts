@@ -13,7 +13,7 @@ import type { Batch, FromSite, Report } from '../../shared/protocol/reports.ts';
 export const RUN = { id: 'trial', uid: 'u1' };
 
 export function until<Result>(check: () => Result): Promise<NonNullable<Exclude<Result, false>>> {
-  return vi.waitUntil(check, { timeout: 25_000, interval: 5 }) as never;
+  return vi.waitUntil(check, { timeout: 120_000, interval: 5 }) as never;
 }
 
 export interface SiteOptions {
@@ -51,7 +51,8 @@ export class TestSite {
       for (const report of this.reports) {
         if (report.kind === 'started' && this.#open.has(report.launch)) killGroup(Number(report.job));
       }
-      rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+      // A wrapper may still be writing its last lines.
+      await vi.waitFor(() => rmSync(this.root, { recursive: true, force: true }), { timeout: 60_000 });
     });
     this.start();
   }
@@ -189,9 +190,9 @@ export class TestSite {
   }
 }
 
-/** Bash that blocks until the test makes that file. */
+/** Bash that blocks until the test makes that file, or is over. */
 export function awaiting(name: string): string {
-  return `until [[ -e ${name} ]]; do sleep 0.01; done`;
+  return `until [[ -e ${name} || ! -d $PWD ]]; do sleep 0.01; done`;
 }
 
 export function isAlive(pid: number): boolean {

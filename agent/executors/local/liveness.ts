@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { hostname } from 'node:os';
-import { errorCode } from '../../errors.ts';
+import { hasCode } from '../../../shared/files/missing.ts';
+import { ownProcess, presenceOf } from '../../../shared/files/process.ts';
 import type { Claim } from '../executor.ts';
 
 /**
@@ -12,9 +12,14 @@ export type Liveness = 'attended' | 'orphaned' | 'leftovers' | 'gone' | 'elsewhe
 
 /** Throws if it could not find out. */
 export function livenessOf(claim: Claim): Liveness {
-  if (claim.host !== hostname()) return 'elsewhere';
-  if (claim.bootId !== readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()) return 'gone';
-  if (readProcess(claim.wrapper.pid)?.started === claim.wrapper.started) return 'attended';
+  const wrapper = presenceOf({
+    host: claim.host,
+    boot: claim.bootId,
+    pid: claim.wrapper.pid,
+    start: claim.wrapper.started,
+  });
+  if (wrapper !== 'absent') return wrapper === 'present' ? 'attended' : 'elsewhere';
+  if (claim.bootId !== ownProcess().boot) return 'gone';
   const members = membersOf(claim);
   if (members.length === 0) return 'gone';
   return members.includes(claim.group) ? 'orphaned' : 'leftovers';
@@ -26,7 +31,7 @@ export function signalGroup(claim: Claim, signal: 'SIGTERM' | 'SIGKILL'): void {
   try {
     process.kill(-claim.group, signal);
   } catch (error) {
-    if (errorCode(error) !== 'ESRCH') throw error;
+    if (!hasCode(error, 'ESRCH')) throw error;
   }
 }
 
@@ -49,7 +54,7 @@ function readProcess(pid: number): { group: number; session: number; started: st
       ? undefined
       : { group: Number(fields[2]), session: Number(fields[3]), started: fields[19] };
   } catch (error) {
-    if (['ENOENT', 'ESRCH', 'EPERM', 'EACCES'].includes(errorCode(error) ?? '')) return undefined;
+    if (hasCode(error, 'ENOENT', 'ESRCH', 'EPERM', 'EACCES')) return undefined;
     throw error;
   }
 }

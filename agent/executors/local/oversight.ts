@@ -45,8 +45,8 @@ export function oversee(running: Running, site: { clock: Clock; troubles: Troubl
     const liveness = livenessOf(claim);
     if (liveness === 'gone') return ticket.end(LOST);
     if (liveness === 'elsewhere') {
-      if (running.isDoomed) throw new Error(`it runs on ${claim.host}, and can be stopped only from there`);
-      return;
+      const remedy = `If that host is gone for good, remove ${statusPath(ticket.folder, ticket.launch.id)} and start again`;
+      throw new Error(`it runs on ${claim.host}, so only its own exit can end it here. ${remedy}`);
     }
     if (!running.isDoomed && liveness !== 'leftovers') return;
     if (running.terminatedMs === undefined) {

@@ -1,2 +1,0 @@
-export { compileAddition } from '../../shared/workflow/addition.ts';
-export { parseNeed } from '../../shared/workflow/need.ts';
