@@ -3,11 +3,10 @@ import type { RunFacts, RunNode } from '../../shared/run/state.ts';
 import type { Backend } from '../../shared/services/backend.ts';
 import { loadRun } from '../../shared/services/load.ts';
 import { foldToFit } from '../../shared/views/fold.ts';
-import { statusOf, viewNode } from '../../shared/views/status.ts';
+import { describeNode, statusOf, viewNode } from '../../shared/views/status.ts';
 import { surroundingsOf } from '../../shared/views/surroundings.ts';
 import {
   byUrgency,
-  describeSignals,
   describeTally,
   type ShownStatus,
   shownStatus,
@@ -72,20 +71,6 @@ function taskRow(tally: TaskTally): string[] {
 }
 
 function nodeRow(node: RunNode): string[] {
-  const view = viewNode(node);
-  const details = [
-    view.hold && `held by ${view.hold}`,
-    view.late && 'late',
-    view.reused && 'reused',
-    !view.off && view.reason,
-    view.job && `job ${view.job}${view.host ? ` on ${view.host}` : ''}`,
-    describeSignals(node.progress),
-    view.events?.length && `events: ${view.events.join(', ')}`,
-  ];
-  return [
-    view.id,
-    shownStatus(node.progress),
-    view.try > 0 ? String(view.try) : '',
-    details.filter(Boolean).join('; '),
-  ];
+  const { planned, progress } = node;
+  return [planned.id, shownStatus(progress), progress.try > 0 ? String(progress.try) : '', describeNode(node)];
 }

@@ -14,15 +14,25 @@ export interface Past {
 
 /** Folds the whole log, since a snapshot has no history. */
 export async function readPast(log: LogReader, runId: string, attempt?: number): Promise<Past> {
-  const last = checkAttempt(await summaryOf(log, runId), attempt);
   const history = createHistory();
+  return { state: await foldLog(log, runId, attempt, (commit) => recordCommit(history, commit)), history };
+}
+
+/** The state at the end of that attempt, or the latest. `onCommit` sees each commit on the way. */
+export async function foldLog(
+  log: LogReader,
+  runId: string,
+  attempt: number | undefined,
+  onCommit: (commit: Commit) => void,
+): Promise<RunState> {
+  const last = checkAttempt(await summaryOf(log, runId), attempt);
   let state: RunState | undefined;
   for await (const commit of commitsUntil(log.read(runId, 0), last)) {
     state = applyCommit(state, commit);
-    recordCommit(history, commit);
+    onCommit(commit);
   }
   if (!state) throw unknownRun(runId);
-  return { state, history };
+  return state;
 }
 
 export async function summaryOf(log: LogReader, runId: string): Promise<Summary> {

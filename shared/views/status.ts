@@ -2,7 +2,7 @@ import { hasEnded, type NodeStatus, type RunStatus } from '../run/events.ts';
 import type { RunFacts, RunNode, RunState } from '../run/state.ts';
 import { formatTimestamp } from '../trace/timestamp.ts';
 import { type Surroundings, siteTroubles } from './site.ts';
-import { type Counts, shownStatus, sumTallies, type TaskTally, tallyTasks } from './tally.ts';
+import { type Counts, describeSignals, shownStatus, sumTallies, type TaskTally, tallyTasks } from './tally.ts';
 
 /** What `status --json` prints. A field that does not apply is left out. */
 export interface StatusView {
@@ -76,6 +76,21 @@ export function viewNode({ planned, progress }: RunNode): NodeView {
     meters: signals && Object.fromEntries(signals.meters.map(({ name, value }) => [name, value])),
     labels: signals && Object.fromEntries(signals.labels.map(({ name, text }) => [name, text])),
   };
+}
+
+/** All that sets a node apart, besides its status, as one line. */
+export function describeNode(node: RunNode): string {
+  const view = viewNode(node);
+  const details = [
+    view.hold && `held by ${view.hold}`,
+    view.late && 'late',
+    view.reused && 'reused',
+    !view.off && view.reason,
+    view.job && `job ${view.job}${view.host ? ` on ${view.host}` : ''}`,
+    describeSignals(node.progress),
+    view.events?.length && `events: ${view.events.join(', ')}`,
+  ];
+  return details.filter(Boolean).join('; ');
 }
 
 /** Why the run launches nothing, as sentences. */

@@ -44,6 +44,16 @@ test('a layout puts each task below what it needs', () => {
   expect(edges).toEqual([...new Set(edges)].sort((one, other) => one - other));
 });
 
+test('an edge that goes round the boxes stays inside the picture', () => {
+  const graph = chainOf(['model', 'post.grid', 'bulletin']);
+  graph.edges.unshift({ from: 'model', to: 'bulletin' });
+  const { width, edges } = layOut(graph);
+  const xs = edges.flatMap(({ path }) => [...path.matchAll(/(-?\d+),/g)].map(([, x]) => Number(x)));
+
+  expect(Math.min(...xs)).toBeGreaterThanOrEqual(16);
+  expect(Math.max(...xs)).toBeLessThanOrEqual(width - 16);
+});
+
 test.for([
   ['numbered', (index: number) => `step${index}`, 1],
   ['unlike', (index: number) => `t${index}x`, 30],

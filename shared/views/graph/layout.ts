@@ -26,6 +26,7 @@ export interface LayoutOptions {
 
 /** The width of a character of 13 px monospaced type. */
 const CHARACTER_WIDTH = 7.9;
+const MARGIN = 16;
 
 /** A graph too large to draw is folded first. */
 export function layOut(whole: TaskGraph, { direction = 'TB', sizeOf = sizeOfText }: LayoutOptions = {}): Layout {
@@ -33,7 +34,7 @@ export function layOut(whole: TaskGraph, { direction = 'TB', sizeOf = sizeOfText
   // dagre keeps names as the keys of plain objects, so it gets numbers.
   const ids = new Map(boxes.map(({ task }, index) => [task, `n${index}`]));
   const idOf = (task: string) => ids.get(task) ?? '';
-  const graph = new Graph().setGraph({ rankdir: direction, nodesep: 24, ranksep: 44, marginx: 16, marginy: 16 });
+  const graph = new Graph().setGraph({ rankdir: direction, nodesep: 24, ranksep: 44 });
   for (const box of boxes) graph.setNode(idOf(box.task), { ...sizeOf(box) });
   for (const { from, to, label } of edges) {
     graph.setEdge(
@@ -44,21 +45,38 @@ export function layOut(whole: TaskGraph, { direction = 'TB', sizeOf = sizeOfText
   }
   if (boxes.length > 0) layout(graph);
 
+  const placed = boxes.map((box) => {
+    const { x, y, width, height } = graph.node(idOf(box.task));
+    return { ...box, x: x - width / 2, y: y - height / 2, width, height };
+  });
+  const routes = edges.map((edge) => ({ edge, route: graph.edge(idOf(edge.from), idOf(edge.to)) }));
+  // dagre's own bounds leave out the edges, which may swing wide of every box.
+  const { shift, ...size } = frameOf([
+    { x: 0, y: 0 },
+    { x: graph.graph().width ?? 0, y: graph.graph().height ?? 0 },
+    ...routes.flatMap(({ route }) => route.points),
+  ]);
   return {
-    width: Math.ceil(graph.graph().width ?? 0),
-    height: Math.ceil(graph.graph().height ?? 0),
-    boxes: boxes.map((box) => {
-      const { x, y, width, height } = graph.node(idOf(box.task));
-      return { ...box, x: Math.round(x - width / 2), y: Math.round(y - height / 2), width, height };
-    }),
-    edges: edges.map((edge) => {
-      const { points, x, y } = graph.edge(idOf(edge.from), idOf(edge.to));
-      return {
-        ...edge,
-        path: curveThrough(points),
-        labelAt: edge.label ? { x: Math.round(x), y: Math.round(y) } : undefined,
-      };
-    }),
+    ...size,
+    boxes: placed.map((box) => ({ ...box, ...shift(box) })),
+    edges: routes.map(({ edge, route }) => ({
+      ...edge,
+      path: curveThrough(route.points.map(shift)),
+      labelAt: edge.label ? shift(route) : undefined,
+    })),
+  };
+}
+
+/** The size that holds these points with a margin, and the move that puts them inside it. */
+function frameOf(points: Point[]): Size & { shift(point: Point): Point } {
+  const xs = points.map(({ x }) => x);
+  const ys = points.map(({ y }) => y);
+  const left = Math.min(...xs) - MARGIN;
+  const top = Math.min(...ys) - MARGIN;
+  return {
+    width: Math.ceil(Math.max(...xs) + MARGIN - left),
+    height: Math.ceil(Math.max(...ys) + MARGIN - top),
+    shift: ({ x, y }) => ({ x: Math.round(x - left), y: Math.round(y - top) }),
   };
 }
 

@@ -2,12 +2,16 @@ import { type Layout, layOut } from './layout.ts';
 import { captionOf, type TaskGraph } from './tasks.ts';
 import { fillOf } from './text.ts';
 
+const MAX_DOWNWARD_WIDTH = 2400;
 const INK = '#1f2933';
 const LINE = '#7b8794';
 
 /** A picture that needs no other program, font or file. */
 export function renderSvg(graph: TaskGraph, name: string): string[] {
-  const { width, height, boxes, edges } = layOut(graph);
+  const downward = layOut(graph);
+  // Names are wide and low, so many side by side take less room in a column.
+  const { width, height, boxes, edges } =
+    downward.width > MAX_DOWNWARD_WIDTH ? layOut(graph, { direction: 'LR' }) : downward;
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" role="img" font-family="monospace" font-size="13" text-anchor="middle" fill="${INK}">`,
     `<title>${escapeXml(name)}</title>`,

@@ -52,8 +52,8 @@ export function captionOf({ total, counts, awaitsTable, members }: Box): string 
 }
 
 /** What a layout can place in a moment, and people can still read. */
-const MAX_BOXES = 200;
-const MAX_EDGES = 600;
+const MAX_BOXES = 80;
+const MAX_EDGES = 240;
 const LAST_RESORT_BOXES = 30;
 
 /** Folds tasks that are named alike, and at last runs of neighbours, until the graph is small enough to draw. */
