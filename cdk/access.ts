@@ -28,6 +28,6 @@ export function grant(holder: Role | ManagedPolicy, { encryptionKey }: Storage, 
   }
   Validations.of(holder).acknowledge({
     id: 'AwsSolutions-IAM5',
-    reason: 'Objects are named by run or by digest, so each grant covers one folder. ListStreams takes no resource.',
+    reason: 'Objects are named by run or by digest, so a grant covers one folder. A stack is named without its id.',
   });
 }

@@ -77,6 +77,6 @@ function putEvents({ topic }: Parts): PolicyStatement {
   return new PolicyStatement({
     actions: ['events:PutEvents'],
     resources: [Stack.of(topic).formatArn({ service: 'events', resource: 'event-bus', resourceName: 'default' })],
-    conditions: { StringEquals: { 'events:source': EVENT_SOURCE } },
+    conditions: { 'ForAllValues:StringEquals': { 'events:source': EVENT_SOURCE } },
   });
 }

@@ -51,6 +51,12 @@ function createPolicy(
   statements: PolicyStatement[],
 ): ManagedPolicy {
   const policy = new ManagedPolicy(scope, id, { description });
-  grant(policy, storage, [allow(['cloudformation:DescribeStacks'], [Stack.of(scope).stackId]), ...statements]);
+  const stack = Stack.of(scope);
+  const stackArn = stack.formatArn({
+    service: 'cloudformation',
+    resource: 'stack',
+    resourceName: `${stack.stackName}/*`,
+  });
+  grant(policy, storage, [allow(['cloudformation:DescribeStacks'], [stackArn]), ...statements]);
   return policy;
 }

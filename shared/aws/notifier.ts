@@ -23,6 +23,7 @@ export function awsNotifier(topic: Topic, bus: EventBridgeClient, stack: string)
   const tellPrograms = async (notices: Notice[]) => {
     for (let start = 0; start < notices.length; start += EVENTS_AT_ONCE) {
       const Entries = notices.slice(start, start + EVENTS_AT_ONCE).map(({ wanted, text, ...notice }) => ({
+        EventBusName: 'default',
         Source: EVENT_SOURCE,
         DetailType: `${notice.node === undefined ? 'run' : 'node'}.${notice.on}`,
         Detail: JSON.stringify({ stack, ...notice, text: text.slice(0, MAX_EVENT_TEXT) }),

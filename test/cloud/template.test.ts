@@ -81,7 +81,7 @@ test('no one may update or delete an event, or delete an object', () => {
 test("a site's policy names only the stack, its own queues and its own folders", () => {
   const lines = allowed('SitehpcPolicy');
   expect(lines.length).toBeGreaterThan(5);
-  expect(lines.filter((line) => !/AWS::StackId|Sitehpc(Orders|Reports)|\/sites\/hpc\//.test(line))).toEqual([]);
+  expect(lines.filter((line) => !/:stack\/Lab\/|Sitehpc(Orders|Reports)|\/sites\/hpc\//.test(line))).toEqual([]);
 });
 
 test('a reader can change nothing, and not even an operator can write to a queue or a table', () => {

@@ -9,7 +9,7 @@ import { putBytes } from '../../../shared/aws/bucket.ts';
 import { folders, queueUrl } from '../../../shared/aws/names.ts';
 import { channel } from '../../../shared/aws/queues.ts';
 import type { ToSite } from '../../../shared/protocol/orders.ts';
-import { admin, readerKeys, takeSite, test } from './stack.ts';
+import { admin, readerKeys, succeeds, takeSite, test } from './stack.ts';
 
 const { deployment, bucket, log } = admin;
 
@@ -42,7 +42,7 @@ test("a site is denied the tables, the functions, and another site's queues and 
 
 test("a site that speaks of another's run changes nothing, and learns nothing of it", async ({ workspace }) => {
   workspace.workflow('tasks: { only: { run: echo private } }');
-  expect((await workspace.run('--detach')).exitCode).toBe(0);
+  await succeeds(workspace.run('--detach'));
   const before = await log.last(workspace.id);
   const run = before?.summary.run ?? expect.fail('no run');
   const stranger = takeSite();
@@ -68,7 +68,7 @@ test("a reader sees a run and its tasks' output, but cannot steer it or see othe
 }) => {
   site.agent();
   workspace.workflow('tasks: { greet: { run: echo hello from afar } }');
-  expect((await workspace.run()).exitCode).toBe(0);
+  await succeeds(workspace.run());
 
   workspace.env = readerKeys;
   expect(await workspace.output('ls')).toContain(workspace.id);

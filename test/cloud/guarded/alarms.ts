@@ -4,7 +4,7 @@ import { SNSClient, SubscribeCommand } from '@aws-sdk/client-sns';
 import { CreateQueueCommand, ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { expect } from 'vitest';
 import { dynamoIndex, heartbeats } from '../../../shared/aws/run-index.ts';
-import { admin, sweep, test } from './stack.ts';
+import { admin, succeeds, sweep, test } from './stack.ts';
 
 const sqs = new SQSClient();
 const arn = 'arn:aws:sqs:us-east-1:000000000000:subscriber';
@@ -52,7 +52,7 @@ test('with the agent stopped, its silence and a missed deadline are told, and th
   agent.kill('SIGTERM');
   await agent;
   workspace.workflow('notify: [late]\ntasks: { forecast: { run: "true", deadline: 1s } }');
-  expect((await workspace.run('--detach')).exitCode).toBe(0);
+  await succeeds(workspace.run('--detach'));
 
   await untilHeard(`^${workspace.id}: forecast ran late`, sweep);
   await untilHeard(`^Guarded: the agent of ${site.name} is silent`, sweep);
@@ -70,7 +70,7 @@ test('a run whose log is broken is told of as a dead letter, and stalls no other
 
   site.agent();
   workspace.workflow('tasks: { first: { run: "true" }, second: { needs: [first], run: "true" } }');
-  expect((await workspace.run()).exitCode).toBe(0);
+  await succeeds(workspace.run());
   expect(await workspace.output('ls')).toContain(workspace.id);
   await untilHeard('^Guarded: messages could not be handled', sweep);
 });

@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import { expect, type onTestFinished } from 'vitest';
 import { awaitFile, type Workspace } from '../../support/workspace.ts';
 import { openLine } from '../line.ts';
-import { emulator, type Site, sweep, test } from './stack.ts';
+import { emulator, type Site, succeeds, sweep, test } from './stack.ts';
 
 const STEPS = ['first', 'second', 'third'];
 
@@ -14,7 +14,7 @@ async function startSteps(workspace: Workspace): Promise<void> {
       first: { run: "echo first >> ran; ${awaitFile('go')}; touch first-ended" }
       second: { needs: [first], run: echo second >> ran }
       third: { needs: [second], run: echo third >> ran }`);
-  expect((await workspace.run('--detach')).exitCode).toBe(0);
+  await succeeds(workspace.run('--detach'));
 }
 
 async function expectEachStepOnce(workspace: Workspace): Promise<void> {

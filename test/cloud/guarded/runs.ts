@@ -8,7 +8,7 @@ import { dynamoIndex } from '../../../shared/aws/run-index.ts';
 import { gridEngine } from '../../cluster/schedulers.ts';
 import { available } from '../../support/requires.ts';
 import { awaitFile, type Workspace } from '../../support/workspace.ts';
-import { admin, sweep, test } from './stack.ts';
+import { admin, succeeds, sweep, test } from './stack.ts';
 
 const { bucket, indexTable } = admin;
 
@@ -40,7 +40,7 @@ test.runIf(available('Grid Engine', gridEngine.isUp()))(
     workspace.write('go');
     site.agent('--executor', 'sge');
 
-    expect(await run).toMatchObject({ exitCode: 0 });
+    await succeeds(run);
     expect([workspace.lines('ran').length, new Set(workspace.lines('ran')).size]).toEqual([12, 12]);
     await expectTraceInS3(workspace);
   },
@@ -55,7 +55,7 @@ test('a workflow and a sheet too large for any message travel through the bucket
     tables: { samples: { from: samples.csv, key: sample } }
     tasks: { big: { each: samples, env: { NOTE: "{{ row.note }}" }, script: big.sh } }`);
   site.agent();
-  expect(await workspace.run()).toMatchObject({ exitCode: 0 });
+  await succeeds(workspace.run());
 
   expect(workspace.lines('note')).toEqual([note]);
   for (const Prefix of [folders.requests, folders.commits, folders.site(site.name, 'orders')]) {

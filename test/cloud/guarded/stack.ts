@@ -73,3 +73,8 @@ async function userWith(policyOutput: string): Promise<Record<string, string>> {
     AWS_SECRET_ACCESS_KEY: AccessKey?.SecretAccessKey ?? '',
   };
 }
+
+export async function succeeds(command: ReturnType<Workspace['headwater']>): Promise<void> {
+  const { exitCode, all } = await command;
+  expect(exitCode, all).toBe(0);
+}
