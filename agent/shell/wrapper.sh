@@ -22,8 +22,9 @@ hw_main() {
   read -r host </proc/sys/kernel/hostname
   read -r _ _ _ _ hw_group hw_session _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ started _ </proc/$$/stat
   hw_identity=$hw_executor$hw_tab$host$hw_tab$boot$hw_tab$$$hw_tab$started
-  export PATH=$hw_folder/bin:$PATH
-  [[ -x $hw_folder/bin/hw ]] || hw_export_shims
+  hw_bin=$hw_folder/bin
+  [[ -x $hw_bin/hw && $hw_bin != *:* ]] || hw_copy_shims
+  export PATH=$hw_bin:$PATH
 
   trap 'hw_interrupt TERM' TERM
   trap 'hw_interrupt USR2' USR2
@@ -81,13 +82,18 @@ hw_take_share() {
   exec < <(sed -n "$(((index - 1) * hw_pack + 1)),$((index * hw_pack))p" "$hw_manifest")
 }
 
-# On a mount that forbids running files, bash scripts at least can have the shims as functions.
-hw_export_shims() {
-  hw() { "$BASH" "${HEADWATER_STATUS%/tries/*}/bin/hw" "$@"; }
-  export -f hw
-  [[ -e $hw_folder/bin/ecflow_client ]] || return
-  ecflow_client() { "$BASH" "${HEADWATER_STATUS%/tries/*}/bin/ecflow_client" "$@"; }
-  export -f ecflow_client
+# PATH cannot name a folder with a colon in it, and some mounts forbid running files. Containers see these folders too.
+hw_copy_shims() {
+  local place copy
+  for place in /tmp /var/tmp /dev/shm; do
+    copy=$(mktemp -d "$place/headwater-bin.XXXXXXXX") || continue
+    if cp -R "$hw_bin/." "$copy" && [[ -x $copy/hw ]]; then
+      hw_bin=$copy
+      trap 'rm -r "$hw_bin"' EXIT
+      return
+    fi
+    rm -r "$copy"
+  done
 }
 
 # The next command's process is forked before its record comes, in a process group of its own.
@@ -226,7 +232,7 @@ hw_set_up() {
   hw_step=folder
   cd -- "$hw_cwd" || exit
   trap - EXIT
-  [[ :$PATH: == *:"$hw_folder/bin":* ]] || PATH=$hw_folder/bin:$PATH
+  [[ $PATH == "$hw_bin":* ]] || export PATH=$hw_bin:$PATH
 }
 
 # ---- Inputs and outputs ----

@@ -17,7 +17,8 @@ export function containerCommand(image: string, launch: Launch, folder: string, 
   folders.delete('/');
   const outermost = [...folders].filter((path) => !hasAncestorIn(folders, path));
   return [
-    ...['/usr/bin/env', `APPTAINERENV_PREPEND_PATH=${spool.folder}/bin`],
+    // The wrapper has put the shims first on its PATH, and the image has a PATH of its own.
+    ...['/bin/bash', '-c', 'APPTAINERENV_PREPEND_PATH=${PATH%%:*} exec "$@"', 'container'],
     ...[...setting.config.containerCommand, ...outermost.flatMap(bind), '--pwd', folder, image],
   ];
 }

@@ -37,7 +37,7 @@ export function recordOf(launch: Launch, setting: Setting): string {
   const image = launch.placement?.container;
   const assignments = [...variables].map(([name, value]) => `${name}=${value}`);
 
-  // An image sets variables of its own, so inside one `env` has the last word.
+  // An image sets variables of its own, so the task's are set inside it.
   const words = image
     ? [
         ...containerCommand(image, launch, folder, setting),
@@ -51,7 +51,7 @@ export function recordOf(launch: Launch, setting: Setting): string {
   const call = words.length === 1 && setUp === '-' && !variables.has('PATH') ? script.call : undefined;
 
   const fields = [folder, setUp, call?.program ?? '-', call?.line ?? '-', String(words.length)];
-  const rest = [...fields, ...words, ...assignments].map((field) => escaped(field, /[^ -[\]-~]+/g));
+  const rest = [...fields, ...words, ...(image ? [] : assignments)].map((field) => escaped(field, /[^ -[\]-~]+/g));
   const body = `${rest.join('\t')}\n`;
   const name = `${blockOf(launch.id)}/${launch.id}`;
   return `${name} ${body.length} ${Math.ceil(launch.timeSeconds ?? 0)} ${checksOf(launch, folder, setting)}\t${body}`;

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { isAlive, TestSite } from './site.ts';
+import { isAlive, TestSite, until } from './site.ts';
 
 const PROBES: Record<string, string> = {
   '$$ is the shell itself': 'echo $(($$ == BASHPID)) $BASH_SUBSHELL $#; [[ $(sh -c "echo \\$PPID"; :) ]]',
@@ -124,6 +124,14 @@ test('with a cwd, paths are absolute', async () => {
   expect((await site.run(script, { ...fields, cwd: 'sub' })).stdout).toBe(
     `${site.root}/sub|${site.root}/in||s3://b/k\na b\n/c\n`,
   );
+});
+
+test('a spool may have any name, even one that PATH cannot hold', async () => {
+  const site = new TestSite({ spool: 'a b:c,$d*\\é\t', ecflow: true, config: { setup: 'PATH=/usr/bin:/bin' } });
+  const { launch, failure, stdout } = await site.run('sh -c "ecflow_client --event=e"; printf %s "${PATH%%:*}"');
+  expect([failure, site.of(launch, 'event').length]).toEqual([undefined, 1]);
+  await site.agent.stop();
+  await until(() => !existsSync(stdout));
 });
 
 test('the spool is private', async () => {

@@ -17,6 +17,7 @@ export function until<Result>(check: () => Result): Promise<NonNullable<Exclude<
 }
 
 export interface SiteOptions {
+  spool?: string;
   cores?: number;
   gatherMs?: number;
   config?: Partial<SiteConfig>;
@@ -27,8 +28,8 @@ export interface SiteOptions {
 /** A real agent in a fresh folder, with the test in the part of the core: it keeps the open work and hears reports. */
 export class TestSite {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'headwater-agent-')));
-  readonly spool = join(this.root, 'spool');
-  readonly folder = join(this.spool, RUN.uid);
+  readonly spool: string;
+  readonly folder: string;
   readonly reports: Report[] = [];
   readonly batches: Batch[] = [];
   readonly warnings: string[] = [];
@@ -46,6 +47,8 @@ export class TestSite {
   #nextId = 1;
 
   constructor(readonly options: SiteOptions = {}) {
+    this.spool = join(this.root, options.spool ?? 'spool');
+    this.folder = join(this.spool, RUN.uid);
     onTestFinished(async () => {
       await this.agent.stop();
       for (const report of this.reports) {
