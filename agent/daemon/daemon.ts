@@ -5,6 +5,7 @@ import { openDeployment } from '../../shared/aws/stacks.ts';
 import { contend, type Lease } from '../../shared/files/lease.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { errorMessage } from '../errors.ts';
+import { requireScheduler } from '../executors/cluster/installed.ts';
 import type { SiteConfig } from '../site/config.ts';
 import { type Duty, serve, serveOnce } from './duty.ts';
 import { homeOf } from './home.ts';
@@ -25,6 +26,7 @@ const LEASE_POLL_MS = 1000;
 /** Serves a site until it is told to stop, standing by whenever another agent has the lease. */
 export async function runDaemon(stack = DEFAULT_STACK, options: DaemonOptions): Promise<void> {
   const { config } = options;
+  if (config.executor !== 'local') requireScheduler(config.executor);
   const root = openRoot(options.root);
   const stop = stopSignal();
   const connect = async () => {

@@ -1,5 +1,5 @@
 import { S3Client } from '@aws-sdk/client-s3';
-import { DeleteMessageBatchCommand, ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { DeleteMessageCommand, type Message, ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { compress, expand, getBytes, putBytes } from '../../shared/aws/bucket.ts';
 import type { SiteAnswer } from '../../shared/aws/calls.ts';
 import type { Deployment, Resources } from '../../shared/aws/deployment.ts';
@@ -36,18 +36,21 @@ export function openLink(deployment: Deployment<Resources>, site: string, warn: 
     async receive(WaitTimeSeconds, take, abortSignal) {
       const poll = new ReceiveMessageCommand({ QueueUrl: orders.url, MaxNumberOfMessages: 10, WaitTimeSeconds });
       const { Messages = [] } = await poller.send(poll, { abortSignal });
-      const Entries: { Id: string; ReceiptHandle: string | undefined }[] = [];
-      for (const { Body = '', ReceiptHandle } of Messages) {
+      const taken: Message[] = [];
+      for (const message of Messages) {
         try {
-          take((await orders.open(Body)) as ToSite);
-          Entries.push({ Id: String(Entries.length), ReceiptHandle });
+          take((await orders.open(message.Body ?? '')) as ToSite);
+          taken.push(message);
         } catch (error) {
           warn(`Cannot use a message: ${describeError(error)}. It will come again, and at last be a dead letter.`);
         }
       }
-      // One that is not deleted only comes again.
-      if (Entries.length > 0) await post.sqs.send(new DeleteMessageBatchCommand({ QueueUrl: orders.url, Entries }));
-      return Entries.length;
+      await Promise.all(
+        taken.map(({ ReceiptHandle }) =>
+          post.sqs.send(new DeleteMessageCommand({ QueueUrl: orders.url, ReceiptHandle })),
+        ),
+      );
+      return taken.length;
     },
     send: (message) => reports.send(message.kind === 'heartbeat' ? 'heartbeat' : message.run.uid, message),
     answer: (id, answer) => putBytes(bucket, folders.site(site, 'answers') + id, compress(answer)),

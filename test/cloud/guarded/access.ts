@@ -33,7 +33,7 @@ test("a site is denied the tables, the functions, and another site's queues and 
     channel(post, other, 'reports').send('group', {}),
     channel(post, site.name, 'orders').send('group', {}),
     s3.send(new ListObjectsV2Command({ Bucket: bucket.name })),
-    s3.send(new PutObjectCommand({ Bucket: bucket.name, Key: `${folders.site(other, 'reports')}x`, Body: '' })),
+    s3.send(new PutObjectCommand({ Bucket: bucket.name, Key: `${folders.site(other, 'reports')}x`, Body: 'forged' })),
     ...objects.map((Key) => s3.send(new GetObjectCommand({ Bucket: bucket.name, Key }))),
   ]);
   const outcomes = attempts.map((attempt) => (attempt.status === 'rejected' ? attempt.reason.name : 'allowed'));
