@@ -22,7 +22,10 @@ export async function prepareStart(
   { stack, folder }: { stack?: string; folder: string },
 ): Promise<{ runId: string; request: Request; locating: Defined['locating'] }> {
   if (flags.site !== undefined && !stack) {
-    throw new Refusal({ cause: '--site names a site of a deployment', remedy: 'Add --stack NAME, or leave --site out.' });
+    throw new Refusal({
+      cause: '--site names a site of a deployment',
+      remedy: 'Add --stack NAME, or leave --site out.',
+    });
   }
   const options = optionsFrom(flags, stack !== undefined);
   const { definition, locating, site } = await define(file, flags.param ?? {}, stack, folder);

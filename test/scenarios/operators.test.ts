@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { ifExists } from '../../shared/files/missing.ts';
 import { expect } from 'vitest';
+import { ifExists } from '../../shared/files/missing.ts';
 import { inBothModes } from '../support/modes.ts';
-import { awaitFile } from '../support/workspace.ts';
+import { awaitFile, eventually } from '../support/workspace.ts';
 
 const NOTE = 'echo "$HEADWATER_NODE" >> ledger';
 
@@ -19,8 +19,11 @@ inBothModes((test) => {
     await workspace.output('cancel', workspace.id, '--reason', 'wrong sheet');
 
     expect((await run).exitCode).toBe(1);
-    expect(await workspace.status()).toMatchObject({ status: 'stopped', nodes: [{ status: 'stopped' }, { status: 'skipped' }] });
-    await expect.poll(() => isRunning(Number(workspace.read('child')))).toBe(false);
+    expect(await workspace.status()).toMatchObject({
+      status: 'stopped',
+      nodes: [{ status: 'stopped' }, { status: 'skipped' }],
+    });
+    expect(isRunning(Number(workspace.read('child')))).toBe(false);
     const row = (await workspace.trace()).find(({ event }) => event === 'operator.cancel');
     expect(row).toMatchObject({ name: expect.stringContaining('@'), value: 'wrong sheet' });
     expect((await workspace.headwater('cancel', workspace.id)).exitCode).toBe(2);
@@ -85,7 +88,9 @@ inBothModes((test) => {
     expect([(await run).exitCode, workspace.lines('ledger')]).toEqual([0, ['fetch', 'use']]);
   });
 
-  test('rerun --downstream redoes the done nodes behind a checkpoint, and a signal releases a waiter', async ({ workspace }) => {
+  test('rerun --downstream redoes the done nodes behind a checkpoint, and a signal releases a waiter', async ({
+    workspace,
+  }) => {
     workspace.workflow(`
       tasks:
         a: { run: '${NOTE}' }
@@ -109,7 +114,7 @@ inBothModes((test) => {
 
     expect(await workspace.output('rerun', workspace.id, 'b')).toContain('attempt 2');
 
-    await expect.poll(() => workspace.status()).toMatchObject({ status: 'finished', attempt: 2 });
+    await eventually(async () => expect(await workspace.status()).toMatchObject({ status: 'finished', attempt: 2 }));
     expect(workspace.lines('ledger')).toEqual(['a', 'b', 'b']);
     expect((await workspace.headwater('rerun', workspace.id, 'c0')).exitCode).toBe(2);
   });
@@ -120,7 +125,7 @@ inBothModes((test) => {
     expect(await workspace.run('--detach')).toMatchObject({ exitCode: 0, stdout: workspace.id });
     workspace.write('go');
 
-    await expect.poll(() => workspace.status()).toMatchObject({ status: 'finished' });
+    await eventually(async () => expect(await workspace.status()).toMatchObject({ status: 'finished' }));
     expect(workspace.lines('ledger')).toEqual(['only']);
   });
 });

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect } from 'vitest';
 import { inBothModes } from '../support/modes.ts';
-import { awaitFile, type Workspace } from '../support/workspace.ts';
+import { awaitFile, eventually, type Workspace } from '../support/workspace.ts';
 
 const NOTE = 'echo "$HEADWATER_NODE" >> ledger';
 
@@ -62,7 +62,11 @@ inBothModes((test) => {
     const first = await workspace.trace();
 
     expect(await resumeAsForetold(workspace)).toEqual({});
-    expect((await workspace.trace()).map(({ event }) => event)).toEqual(['run.resume', ...Array(6).fill('node.reuse'), 'run.end']);
+    expect((await workspace.trace()).map(({ event }) => event)).toEqual([
+      'run.resume',
+      ...Array(6).fill('node.reuse'),
+      'run.end',
+    ]);
     expect(await workspace.trace('--attempt', '1')).toEqual(first);
   });
 
@@ -110,12 +114,16 @@ inBothModes((test) => {
     expect(workspace.lines('samples/A')).toEqual(['a2', 'a1']);
   });
 
-  test('--strict refuses a changed parameter, a plain resume takes and keeps it, and --fresh drops all', async ({ workspace }) => {
+  test('--strict refuses a changed parameter, a plain resume takes and keeps it, and --fresh drops all', async ({
+    workspace,
+  }) => {
     await finishPipeline(workspace);
 
     const strict = await workspace.resume('--strict', '-p', 'quality=30');
     expect([strict.exitCode, (await workspace.status()).attempt]).toEqual([2, 1]);
-    expect(await resumeAsForetold(workspace, '-p', 'quality=30')).toEqual({ report: 'params changed: QUALITY was "20", now "30"' });
+    expect(await resumeAsForetold(workspace, '-p', 'quality=30')).toEqual({
+      report: 'params changed: QUALITY was "20", now "30"',
+    });
     expect(await resumeAsForetold(workspace, '--strict')).toEqual({});
     expect(Object.values(await resumeAsForetold(workspace, '--fresh'))).toEqual(Array(6).fill(starting('requested')));
     expect((await workspace.trace())[1]?.event).toBe('cache.reset');
@@ -130,7 +138,10 @@ inBothModes((test) => {
     `);
     expect((await workspace.run()).exitCode).toBe(1);
 
-    expect(await resumeAsForetold(workspace)).toEqual({ second: 'previous execution did not succeed: exit code 1', third: 'new' });
+    expect(await resumeAsForetold(workspace)).toEqual({
+      second: 'previous execution did not succeed: exit code 1',
+      third: 'new',
+    });
   });
 
   test('if A reran and the attempt was cancelled before B, the next resume reruns B', async ({ workspace }) => {
@@ -144,7 +155,7 @@ inBothModes((test) => {
     await workspace.run();
     rmSync(workspace.path('open'));
     const second = workspace.resume('-p', 'version=two');
-    await expect.poll(async () => (await workspace.status()).nodes[0]).toMatchObject({ id: 'a', status: 'done', try: 2 });
+    await eventually(async () => expect((await workspace.status()).nodes[0]).toMatchObject({ status: 'done', try: 2 }));
     await workspace.output('cancel', workspace.id);
     expect((await second).exitCode).toBe(1);
     workspace.write('open');

@@ -64,7 +64,9 @@ inBothModes((test) => {
     expect((await workspace.trace()).filter((row) => row.event === 'node.retry')).toHaveLength(2);
   });
 
-  test('a final failure launches nothing more, lets running nodes end, and is explained last', async ({ workspace }) => {
+  test('a final failure launches nothing more, lets running nodes end, and is explained last', async ({
+    workspace,
+  }) => {
     workspace.workflow(`
       tasks:
         slow: { run: 'touch began; ${awaitFile('go')}' }
@@ -81,7 +83,12 @@ inBothModes((test) => {
     expect(exitCode).toBe(1);
     expect(stderr).toMatch(/broken.*exit code 3[\s\S]*disk on fire/);
     expect(stderr.split('\n').at(-1)).toMatch(/\b1 error\b/);
-    expect(await workspace.statuses()).toEqual({ slow: 'done', broken: 'failed', after_slow: 'skipped', after_broken: 'skipped' });
+    expect(await workspace.statuses()).toEqual({
+      slow: 'done',
+      broken: 'failed',
+      after_slow: 'skipped',
+      after_broken: 'skipped',
+    });
     expect(workspace.exists('never')).toBe(false);
   });
 
@@ -126,7 +133,9 @@ inBothModes((test) => {
     expect(workspace.lines('report')).toEqual(['qc/good']);
   });
 
-  test('a node that is off counts as met once its own needs are, and a file need waits for its file', async ({ workspace }) => {
+  test('a node that is off counts as met once its own needs are, and a file need waits for its file', async ({
+    workspace,
+  }) => {
     workspace.workflow(`
       params: { polish: { type: boolean, default: false } }
       tasks:
@@ -215,7 +224,9 @@ inBothModes((test) => {
     workspace.workflow('tasks: { talk: { run: "echo to-out; echo to-err >&2" } }');
     await workspace.run();
 
-    expect((await workspace.headwater('logs', workspace.id, 'talk')).all).toMatch(/to-out[\s\S]*to-err|to-err[\s\S]*to-out/);
+    expect((await workspace.headwater('logs', workspace.id, 'talk')).all).toMatch(
+      /to-out[\s\S]*to-err|to-err[\s\S]*to-out/,
+    );
     expect(await workspace.output('ls')).toMatch(new RegExp(`${workspace.id}.*finished`));
   });
 });

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { test as base, expect } from 'vitest';
+import { test as base, expect, vi } from 'vitest';
 
 export const headwaterBin = fileURLToPath(new URL('../../dist/cli/headwater.js', import.meta.url));
 
@@ -119,11 +119,11 @@ export class Workspace {
   }
 
   async untilExists(name: string): Promise<void> {
-    await expect.poll(() => this.exists(name), { message: `${name} should appear`, interval: 10 }).toBe(true);
+    await eventually(() => expect(this.exists(name), `${name} should appear`).toBe(true), 10);
   }
 
   async untilStatuses(expected: Record<string, string>): Promise<void> {
-    await expect.poll(() => this.statuses(), { interval: 200 }).toMatchObject(expected);
+    await eventually(async () => expect(await this.statuses()).toMatchObject(expected));
   }
 
   async endProcesses(): Promise<void> {
@@ -132,9 +132,14 @@ export class Workspace {
   }
 }
 
+/** Asserts again and again until it holds. `expect.poll` cannot tell which of several concurrent tests it is in. */
+export async function eventually(assertion: () => unknown, intervalMs = 300): Promise<void> {
+  await vi.waitFor(assertion, { timeout: 120_000, interval: intervalMs });
+}
+
 /** Shell that waits until the test writes that file. It gives up after three minutes, so that no job is left for good. */
 export function awaitFile(name: string): string {
-  return `until test -e ${name}; do test $SECONDS -lt 180; sleep 0.05; done`;
+  return `until test -e ${name}; do test $SECONDS -lt 180; sleep 0.2; done`;
 }
 
 export function parseTrace(text: string): Row[] {
