@@ -32,8 +32,8 @@ export async function runCdk(cdk: string, commands: string[][], context: Record<
   const settings = Object.entries(context).flatMap(([key, value]) => (value ? ['--context', `${key}=${value}`] : []));
   try {
     for (const [index, command] of commands.entries()) {
-      // CDK gives the app to a shell. What the first command synthesized serves the rest.
-      const app = index === 0 ? '"$HEADWATER_NODE_BINARY" "$HEADWATER_CDK_APP"' : 'cdk.out';
+      // CDK gives the app to a shell, less any quotes at both its ends. What the first command synthesized serves the rest.
+      const app = index === 0 ? 'exec "$HEADWATER_NODE_BINARY" "$HEADWATER_CDK_APP"' : 'cdk.out';
       const words = [cdk, ...command, '--app', app, ...settings, '--no-notices', '--no-version-reporting'];
       const { failed } = await execa(process.execPath, words, { cwd, env, stdio: [0, 2, 2], reject: false });
       if (failed) throw new Error(`"cdk ${command[0]}" did not succeed; its own message is above.`);
