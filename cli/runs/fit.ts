@@ -7,7 +7,9 @@ import { siteConfigOf } from './site-config.ts';
 /** Refuses an embedded run of which a task, on any of its tries, could never start on this machine. */
 export async function checkFit({ tasks }: Workflow, options: RunOptions): Promise<void> {
   const config = await siteConfigOf(options);
-  const isLocal = (options.executor ?? config.executor) === 'local';
+  const executor = options.executor ?? config.executor;
+  const isLocal = executor === 'local';
+  if (!isLocal) (await import('../../agent/executors/cluster/installed.ts')).requireScheduler(executor);
   const asking = tasks.filter(
     ({ script, cpus, memoryMb, placement }) =>
       script !== undefined && (cpus || memoryMb) && (isLocal || placement?.executor),
