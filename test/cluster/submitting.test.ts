@@ -208,3 +208,15 @@ test.each([
 
   expect(world.requests).toMatchObject([{ name }]);
 });
+
+test("launches that another scheduler's agent queued are submitted here, since the claim picks one job", async () => {
+  const world = new World();
+  const [fate] = world.offer(1);
+  await world.pass(0);
+  world.queue.clear();
+  Object.assign(world.scheduler, { name: 'slurm' });
+  await world.restart();
+  await world.pass(0);
+
+  expect(fate?.submitted).toEqual(['1.1', '2.1']);
+});

@@ -1,7 +1,16 @@
 import type { Files } from '../../files.ts';
 import type { Ticket } from '../executor.ts';
 import type { Scheduler } from './scheduler.ts';
-import { type Element, elementAt, isUnwanted, jobFileOf, readNotes, type Submission, writeNote } from './submission.ts';
+import {
+  type Element,
+  elementAt,
+  indexAt,
+  isUnwanted,
+  jobFileOf,
+  readNotes,
+  type Submission,
+  writeNote,
+} from './submission.ts';
 
 interface Place {
   element: Element;
@@ -70,9 +79,11 @@ export class Ledger {
       inherited.delete(ticket.launch.id);
       this.#arrived.delete(ticket);
 
-      if (found) this.#place(ticket, found.submission, found.position);
+      // One that comes late may find its job already seen to have gone.
+      const isPlaced = found?.submission.elements.has(indexAt(found.submission, found.position));
+      if (found && isPlaced) this.#place(ticket, found.submission, found.position);
       if (!this.#open.has(ticket)) this.#unplace(ticket);
-      else if (found && !ticket.claim) this.#announce(ticket);
+      else if (isPlaced && !ticket.claim) this.#announce(ticket);
       else if (!ticket.claim) this.waiting.add(ticket);
     }
     return this.submissions.size > known;
@@ -153,6 +164,7 @@ export class Ledger {
     if (known) return known;
     const inherited = new Map<number, { submission: Submission; position: number }>();
     for (const note of readNotes(this.#files, folder)) {
+      if (note.scheduler !== this.#scheduler.name) continue;
       const submission: Submission = { folder, note, elements: new Map() };
       this.submissions.add(submission);
       for (const [position, launch] of note.launches.entries()) {

@@ -1,8 +1,10 @@
 import type { Files } from '../../files.ts';
 import type { Ticket } from '../executor.ts';
+import type { SchedulerName } from './scheduler.ts';
 
 /** The durable record of one submit. It is written first, so that a successor finds the job by its name. */
 export interface Note {
+  scheduler: SchedulerName;
   name: string;
   /** None while the submit's outcome is unknown. */
   id?: string;
@@ -65,8 +67,12 @@ export function readRecord<Content>(files: Files, path: string): Content | undef
   }
 }
 
+export function indexAt({ note }: Submission, position: number): number {
+  return Math.floor(position / note.pack) + 1;
+}
+
 export function elementAt(submission: Submission, position: number): Element {
-  const index = Math.floor(position / submission.note.pack) + 1;
+  const index = indexAt(submission, position);
   const element = submission.elements.get(index) ?? {
     submission,
     index,

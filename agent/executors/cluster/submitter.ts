@@ -100,14 +100,14 @@ export class Submitter {
   }
 
   #prepare(batch: Batch, tickets: Ticket[]): { submission: Submission; request: JobRequest } {
-    const { clock, randomId } = this.#cluster;
+    const { clock, randomId, scheduler } = this.#cluster;
     const { folder, resources } = batch;
     const name = jobNameOf(tickets, randomId());
     const pack = Math.min(batch.pack, tickets.length);
     // A pack's tries run in turn: they share its cpus and memory, and only their times add up.
     const limits = { memoryMb: resources.memoryMb, timeSeconds: resources.timeSeconds && resources.timeSeconds * pack };
     const launches = tickets.map(({ launch }) => launch.id);
-    const note = { name, submittedUs: clock.nowUs(), pack, launches, ...limits };
+    const note = { scheduler: scheduler.name, name, submittedUs: clock.nowUs(), pack, launches, ...limits };
     const submission: Submission = { folder, note, elements: new Map() };
     const command = writeJobFiles(this.#cluster, submission, tickets);
     const size = Math.ceil(tickets.length / pack);
