@@ -1,15 +1,13 @@
 import type { ExecutorName, Order, Ping, RunRef, Sync } from '../shared/protocol/orders.ts';
 import { errorMessage } from './errors.ts';
 import type { Executor } from './executors/executor.ts';
-import { Pace } from './pace.ts';
+import { Pace, SLICE_MS } from './pace.ts';
 import { ServedRun } from './served-run.ts';
 import { liveRuns } from './spool/run-spool.ts';
 import { Troubles } from './troubles.ts';
 import type { Site, World } from './world.ts';
 
 const POLL_MS = 200;
-/** Polling gives way after this long, so that orders and the lease never wait for a slow filesystem. */
-const SLICE_MS = 20;
 /** How long a full round waits for a file that has not shown yet. */
 const PATIENCE_MS = 10_000;
 

@@ -1,3 +1,4 @@
+import { systemClock } from '../shared/clock.ts';
 import type { OutputChunk, OutputRead, Question, Response } from '../shared/protocol/questions.ts';
 import { type Bounds, takeLook } from './look.ts';
 import { outputPath, runFolder } from './spool/layout.ts';
@@ -11,7 +12,7 @@ export async function answerQuestion<Asked extends Question>(
 ): Promise<Response<Asked>> {
   const response =
     question.kind === 'look'
-      ? await takeLook(question.look, { files: systemFiles, root, bounds, isPatient: false })
+      ? await takeLook(question.look, { files: systemFiles, clock: systemClock, root, bounds, isPatient: false })
       : question.reads.map((read) => chunkOf(runFolder(spool, question.uid), read));
   return response as Response<Asked>;
 }

@@ -28,7 +28,9 @@ export class Errands {
     while (!this.outbox.isClosed) {
       try {
         const isPatient = clock.elapsedMs() < patientUntilMs;
-        this.outbox.tell({ seen: { id, ...(await takeLook(look, { files, root, bounds: this.bounds, isPatient })) } });
+        this.outbox.tell({
+          seen: { id, ...(await takeLook(look, { files, clock, root, bounds: this.bounds, isPatient })) },
+        });
         return troubles.clear(LOOKING);
       } catch (error) {
         if (!(error instanceof NotYetVisible)) troubles.note(LOOKING, error);

@@ -1,10 +1,12 @@
 import { resolve } from 'node:path';
+import { type Clock, sleep } from '../shared/clock.ts';
 import type { FileStamp, FileSum, Look, Seen } from '../shared/protocol/look.ts';
 import { Refusal } from '../shared/refusal.ts';
 import { under } from '../shared/workflow/expand/paths.ts';
 import { MAX_SHEET_BYTES } from '../shared/workflow/limits.ts';
 import { errorMessage, isLasting } from './errors.ts';
 import type { Files } from './files.ts';
+import { SLICE_MS } from './pace.ts';
 import { stampOf, sumOf } from './spool/stamp.ts';
 
 /** Says why the site will not look at that path. */
@@ -12,6 +14,7 @@ export type Bounds = (path: string) => Promise<string | undefined>;
 
 export interface Looking {
   files: Files;
+  clock: Clock;
   root: string;
   /** Whether a sheet that does not match its sum may yet do so. */
   isPatient: boolean;
@@ -26,7 +29,13 @@ export async function takeLook(look: Look, looking: Looking): Promise<Seen> {
   const sheets: [string, Seen['sheets'][string]][] = [];
   for (const { path, sum } of look.sheets) sheets.push([path, await lookAtSheet(under(workdir, path), sum, looking)]);
   const stamps: [string, FileStamp | null][] = [];
+  const { clock } = looking;
+  let restedMs = clock.elapsedMs();
   for (const path of look.paths) {
+    if (clock.elapsedMs() - restedMs > SLICE_MS) {
+      await sleep(clock, 0);
+      restedMs = clock.elapsedMs();
+    }
     const place = under(workdir, path);
     stamps.push([path, looking.bounds && (await looking.bounds(place)) ? null : stampAt(looking.files, place)]);
   }

@@ -3,6 +3,9 @@ import type { Clock } from '../shared/clock.ts';
 /** Resting this many times as long as the work took keeps polling under 3% of a core, and of a file server's time. */
 const REST_FACTOR = 40;
 
+/** Work on files gives way after this long, so that orders and the lease never wait for a slow filesystem. */
+export const SLICE_MS = 20;
+
 /** Repeats some polling, no sooner than `minMs` and less often as it grows costly, for as long as it returns true. */
 export class Pace {
   #cancel: (() => void) | undefined;

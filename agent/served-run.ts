@@ -82,9 +82,11 @@ export class ServedRun implements Worker, RunContext {
   *chores(): Generator<void> {
     const { troubles } = this.site;
     for (const [doing, work] of this.#owed.splice(0)) this.insist(doing, work);
-    const tries = this.#tries.all();
-    this.#tries.withdraw(tries.filter((entry) => entry.recall));
-    const remote = tries.filter((entry) => entry.executorName !== 'local');
+    // Nothing can start without it, and a sync makes it again.
+    if (this.session.isCurrent && troubles.attempt('read the spool', () => this.#spool.isThere()) === false)
+      this.session.hello();
+    this.#tries.withdraw(this.#tries.all((entry) => entry.recall));
+    const remote = this.#tries.all((entry) => entry.executorName !== 'local');
     const queued = remote.filter((entry) => !entry.claim);
     const started = remote.filter((entry) => entry.claim);
     for (const entry of [
@@ -128,7 +130,7 @@ export class ServedRun implements Worker, RunContext {
     const batch = outbox?.report(report);
     if (!launch.stopsRun || report.kind !== 'ended' || !report.failure) return;
     if (outbox && batch) this.#settled().halt = { session: outbox.session, batch };
-    this.#tries.withdraw(this.#tries.all().filter((entry) => !entry.recall));
+    this.#tries.withdraw(this.#tries.all((entry) => !entry.recall));
   }
 
   noteAddition(launch: number, ask: string, tasks: Task[]): void {

@@ -6,8 +6,8 @@ import {
   readdirSync,
   readSync,
   renameSync,
-  rmSync,
   statSync,
+  unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { hasCode } from '../shared/files/missing.ts';
@@ -31,7 +31,7 @@ export const systemFiles: Files = {
       throw error;
     }
   },
-  remove: (path) => rmSync(path, { force: true }),
+  remove: (path) => unlessAbsent(() => unlinkSync(path)),
 };
 
 const scratch = Buffer.allocUnsafeSlow(64 * 1024);
@@ -58,7 +58,7 @@ function withDraft(path: string, content: string | Buffer, mode: number | undefi
     writeFileSync(draft, content, { mode, flag: 'wx' });
     publish(draft);
   } finally {
-    rmSync(draft, { force: true });
+    unlessAbsent(() => unlinkSync(draft));
   }
 }
 

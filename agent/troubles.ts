@@ -6,7 +6,7 @@ const FORGET_MS = 90_000;
 
 /** What the agent could not do lately. Each is told to the operator once, and is tried again by whoever noted it. */
 export class Troubles {
-  readonly #recent = new Map<string, { message: string; atMs: number }>();
+  readonly #recent = new Map<string, { message?: string; atMs: number }>();
 
   constructor(
     private readonly clock: Clock,
@@ -20,8 +20,10 @@ export class Troubles {
     this.#recent.set(doing, { message, atMs: this.clock.elapsedMs() });
   }
 
+  /** Its time is kept, so that a trouble which comes and goes is not told each time. */
   clear(doing: string): void {
-    this.#recent.delete(doing);
+    const trouble = this.#recent.get(doing);
+    if (trouble) trouble.message = undefined;
   }
 
   /** The work's result, or `undefined` if it threw. */
@@ -37,7 +39,7 @@ export class Troubles {
   }
 
   current(): string | undefined {
-    return [...this.#recent.values()].find((trouble) => this.#isRecent(trouble))?.message;
+    return [...this.#recent.values()].find((trouble) => trouble.message && this.#isRecent(trouble))?.message;
   }
 
   #isRecent(trouble: { atMs: number } | undefined): boolean {

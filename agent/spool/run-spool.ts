@@ -4,7 +4,7 @@ import type { Task } from '../../shared/workflow/workflow.ts';
 import type { Files } from '../files.ts';
 import ecflowClient from '../shell/ecflow-client.sh?raw';
 import hw from '../shell/hw.sh?raw';
-import wrapper from '../shell/wrapper.sh?raw';
+import { wrapper } from '../shell/wrapper.ts';
 import { runFolder } from './layout.ts';
 
 /** The files of one run that the agent writes for its wrappers. */
@@ -70,6 +70,10 @@ export class RunSpool {
       .filter((name) => name.endsWith('.json'))
       .flatMap((name) => JSON.parse(files.read(`${folder}/added/${name}`)?.toString() || '[]') as Task[]);
     return this.#additions;
+  }
+
+  isThere(): boolean {
+    return this.files.stat(this.folder) !== undefined;
   }
 
   close(): void {

@@ -14,8 +14,10 @@ export class OpenTries {
     return this.#blocks.get(blockOf(id))?.get(id);
   }
 
-  all(): Try[] {
-    return [...this.#blocks.values()].flatMap((block) => [...block.values()]);
+  all(wanted: (entry: Try) => unknown = () => true): Try[] {
+    const found: Try[] = [];
+    for (const block of this.#blocks.values()) for (const entry of block.values()) if (wanted(entry)) found.push(entry);
+    return found;
   }
 
   add(entry: Try): void {

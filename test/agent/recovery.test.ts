@@ -232,6 +232,13 @@ describe('when a wrapper is killed', () => {
   });
 });
 
+test('a spool folder that is removed under the agent is made again', async () => {
+  const site = new TestSite({ cores: 1 });
+  await site.run(COUNTED);
+  rmSync(site.folder, { recursive: true });
+  expect([(await site.run(COUNTED)).failure, site.read('ran')]).toEqual([undefined, 'node1\nnode2\n']);
+});
+
 test('a filesystem that does not answer delays tries and fails none', async () => {
   const site = await syncedSite();
   const running = site.launch(awaiting('go'));

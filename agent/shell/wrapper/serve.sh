@@ -1,0 +1,89 @@
+# The loop that runs tries. Bash copies a function each time it is called, and after a fork each page that it
+# touches is a fault, so what every try does is written out here, and only the rest is in functions.
+
+hw_serve() {
+  until [[ $hw_interrupted ]]; do
+    hw_fork_shell
+    { read -r -d "$hw_tab" hw_name hw_length hw_seconds hw_checks && read -r -N "$hw_length" hw_command; } || break
+    kill -0 "$hw_shell" || hw_fork_shell
+
+    # Creating the status file is what entitles a wrapper to the try.
+    hw_notes='' hw_code=''
+    hw_line=${hw_rs}claim$hw_tab${EPOCHREALTIME:-$(date +%s.%N)}$hw_tab$hw_shell$hw_tab${hw_job:-$hw_shell}$hw_tab$hw_identity
+    if { hw_status=$hw_folder/tries/$hw_name; echo "$hw_line"; } >"$hw_folder/tries/$hw_name" || hw_claim_again; then
+      if [[ ! $hw_checks$hw_manifest && $hw_seconds == 0 ]] || hw_prepare; then
+        # Bash's own word of a killed job lands in the status file too, where a line without the mark is nothing.
+        until {
+          time {
+            printf '%s %s\n%s' "$hw_name" "$hw_length" "$hw_command" >&"${hw_pipe[1]}"
+            wait "$hw_shell"
+            hw_code=$?
+            ((hw_code <= 128)) || hw_wait_on
+            # Or bash goes on to file the job in a table so large that it slows every later fork.
+            disown -a
+          }
+        } 2>>"$hw_status"; do hw_wait_for_spool || break; done
+      fi
+      if [[ $hw_code$hw_checks$hw_guard != 0 ]] || kill -0 -- "-$hw_shell"; then hw_conclude; fi
+      hw_shell=''
+      hw_line=$hw_notes${hw_rs}exit$hw_tab${EPOCHREALTIME:-$(date +%s.%N)}$hw_tab$hw_code
+      { [[ ! $hw_manifest ]] && echo "$hw_line" >>"$hw_status"; } || hw_append "$hw_line"
+      hw_status=''
+    else
+      hw_discard_shell
+    fi
+    [[ $hw_manifest$hw_interrupted ]] || echo "$hw_rs"
+  done
+}
+
+# The next command's process is forked before its record comes, in a process group of its own.
+hw_fork_shell() {
+  coproc hw_pipe { hw_become_command; }
+  hw_shell=$!
+}
+
+# `wait` also returns when the wrapper gets a signal, and when the command is merely stopped.
+hw_wait_on() {
+  local last=''
+  while [[ $hw_woken ]] || ((hw_code >= 147 && hw_code <= 150)); do
+    [[ $hw_woken ]] || sleep 0.2
+    hw_woken=''
+    kill -0 "$hw_shell" || last=1
+    wait "$hw_shell"
+    hw_code=$?
+    [[ $last ]] && return
+  done
+}
+
+hw_discard_shell() {
+  kill -KILL "$hw_shell"
+  wait "$hw_shell"
+}
+
+# Returns false if the command is not to start.
+hw_prepare() {
+  hw_outputs=() hw_kinds=() hw_leftovers=()
+  [[ ! $hw_checks ]] || hw_check_inputs || return
+  [[ $hw_seconds == 0 && ! $hw_manifest ]] || exec {hw_guard}> >(set -m; hw_guard_command <&0 >/dev/null &)
+}
+
+hw_conclude() {
+  if [[ ! $hw_code ]]; then
+    hw_discard_shell
+  elif ((hw_code)) || kill -0 -- "-$hw_shell"; then
+    hw_clear_group
+  fi
+  if [[ $hw_guard ]]; then
+    echo over >&"$hw_guard"
+    exec {hw_guard}>&-
+    hw_guard=''
+  fi
+  [[ ! $hw_code || ! $hw_checks ]] || hw_check_outputs
+}
+
+hw_interrupt() {
+  hw_woken=1 hw_interrupted=1
+  [[ $hw_status ]] || exit 0
+  hw_append "${hw_rs}interrupted$hw_tab$1"
+  [[ ! $hw_shell ]] || kill -TERM -- "-$hw_shell"
+}
