@@ -16,7 +16,7 @@ export type Fate = 'pass' | 'lose-reply' | 'swallow' | { error: string };
 export interface Line {
   url: string;
   fate: (call: Call) => Fate;
-  onReply?: (call: Call, reply: IncomingMessage, body: Buffer) => void;
+  onReply?: (call: Call, answer: Buffer) => void;
   close(): void;
 }
 
@@ -37,7 +37,7 @@ export async function openLine(endpoint: () => string): Promise<Line> {
     response.on('close', () => response.writableEnded || outgoing.destroy());
     const [reply] = (await once(outgoing, 'response')) as [IncomingMessage];
     const body = await buffer(reply);
-    line.onReply?.(call, reply, body);
+    line.onReply?.(call, body);
     if (fate === 'lose-reply') return response.destroy();
     response.writeHead(reply.statusCode ?? 502, reply.headers).end(body);
   };

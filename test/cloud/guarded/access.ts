@@ -9,6 +9,7 @@ import { putBytes } from '../../../shared/aws/bucket.ts';
 import { folders, queueUrl } from '../../../shared/aws/names.ts';
 import { channel } from '../../../shared/aws/queues.ts';
 import type { ToSite } from '../../../shared/protocol/orders.ts';
+import { eventually } from '../../support/workspace.ts';
 import { admin, readerKeys, succeeds, takeSite, test } from './stack.ts';
 
 const { deployment, bucket, log } = admin;
@@ -52,9 +53,10 @@ test("a site that speaks of another's run changes nothing, and learns nothing of
   await link.send({ kind: 'batch', run, session: 0, number: 1, reports: [{ kind: 'ended', launch: 1, atUs: 1 }] });
   const AttributeNames = ['ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible'] as const;
   const look = { QueueUrl: queueUrl(deployment, stranger, 'reports'), AttributeNames: [...AttributeNames] };
-  await expect
-    .poll(async () => Object.values((await new SQSClient().send(new GetQueueAttributesCommand(look))).Attributes ?? {}))
-    .toEqual(['0', '0']);
+  await eventually(async () => {
+    const { Attributes = {} } = await new SQSClient().send(new GetQueueAttributesCommand(look));
+    expect(Object.values(Attributes)).toEqual(['0', '0']);
+  });
 
   const told: ToSite[] = [];
   await link.receive(0, (message) => told.push(message));

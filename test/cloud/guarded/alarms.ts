@@ -4,6 +4,7 @@ import { SNSClient, SubscribeCommand } from '@aws-sdk/client-sns';
 import { CreateQueueCommand, ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { expect } from 'vitest';
 import { dynamoIndex, heartbeats } from '../../../shared/aws/run-index.ts';
+import { eventually } from '../../support/workspace.ts';
 import { admin, succeeds, sweep, test } from './stack.ts';
 
 const sqs = new SQSClient();
@@ -22,15 +23,14 @@ await bus.send(new PutTargetsCommand({ Rule: 'all', Targets: [{ Id: 'subscriber'
 const heard: string[] = [];
 
 async function untilHeard(pattern: string, meanwhile = async () => {}): Promise<void> {
-  const listen = async () => {
+  await eventually(async () => {
     await meanwhile();
     const { Messages = [] } = await sqs.send(new ReceiveMessageCommand({ QueueUrl, MaxNumberOfMessages: 10 }));
     for (const body of Messages.map(({ Body = '' }) => JSON.parse(Body))) {
       heard.push(body.detail ? `${body['detail-type']} ${body.detail.run}` : `${body.Subject}: ${body.Message}`);
     }
-    return heard;
-  };
-  await expect.poll(listen, { interval: 500 }).toContainEqual(expect.stringMatching(new RegExp(pattern, 's')));
+    expect(heard).toContainEqual(expect.stringMatching(new RegExp(pattern, 's')));
+  }, 1000);
 }
 
 test('a failure reaches the subscribers and the event bus', async ({ site, workspace }) => {
@@ -48,7 +48,9 @@ test('with the agent stopped, its silence and a missed deadline are told, and th
   workspace,
 }) => {
   const agent = site.agent();
-  await expect.poll(heartbeats(admin.indexTable).all).toContainEqual(expect.objectContaining({ site: site.name }));
+  await eventually(async () =>
+    expect((await heartbeats(admin.indexTable).all()).map((beat) => beat.site)).toContain(site.name),
+  );
   agent.kill('SIGTERM');
   await agent;
   workspace.workflow('notify: [late]\ntasks: { forecast: { run: "true", deadline: 1s } }');

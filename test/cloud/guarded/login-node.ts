@@ -1,7 +1,7 @@
 import { copyFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { expect, type onTestFinished } from 'vitest';
-import { awaitFile, type Workspace } from '../../support/workspace.ts';
+import { awaitFile, eventually, type Workspace } from '../../support/workspace.ts';
 import { openLine } from '../line.ts';
 import { emulator, type Site, succeeds, sweep, test } from './stack.ts';
 
@@ -20,7 +20,7 @@ async function startSteps(workspace: Workspace): Promise<void> {
 async function expectEachStepOnce(workspace: Workspace): Promise<void> {
   await workspace.untilExists('ran');
   workspace.write('go');
-  await expect.poll(() => workspace.lines('ran')).toContain('third');
+  await eventually(() => expect(workspace.lines('ran')).toContain('third'));
   await workspace.untilStatuses({ third: 'done' });
   expect(workspace.lines('ran')).toEqual(STEPS);
 }
@@ -30,7 +30,7 @@ function watch(agent: ReturnType<Site['agent']>) {
   agent.stderr.on('data', (chunk) => {
     said += chunk;
   });
-  return { agent, untilSays: (words: string) => expect.poll(() => said).toContain(words) };
+  return { agent, untilSays: (words: string) => eventually(() => expect(said).toContain(words)) };
 }
 
 async function throughProxy({ login }: Site, whenDone: typeof onTestFinished) {

@@ -17,7 +17,7 @@ const object = async (key: string) => Buffer.from((await getBytes(bucket, key)) 
 /** `trace --follow` renders the log. */
 async function expectTraceInS3(workspace: Workspace): Promise<void> {
   const rendered = `${await workspace.output('trace', workspace.id, '--follow')}\n`;
-  await expect.poll(() => object(`runs/${workspace.id}/trace.tsv`)).toBe(rendered);
+  expect(await object(`runs/${workspace.id}/trace.tsv`)).toBe(rendered);
 }
 
 test.runIf(available('Grid Engine', gridEngine.isUp()))(
