@@ -28,6 +28,8 @@ export function createHandlers(scope: Construct, parts: Parts, settings: Handler
     dispatch: create('dispatch'),
     compact: create('compact'),
     sweep: create('sweep'),
+    trigger: create('trigger'),
+    push: create('push'),
   };
   for (const { reports } of parts.queues.sites) {
     handlers.report.addEventSource(new SqsEventSource(reports, { reportBatchItemFailures: true }));

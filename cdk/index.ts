@@ -11,6 +11,7 @@ import { createNotices, watchSweep } from './notices.ts';
 import { createSitePolicy, createUserPolicies } from './policies.ts';
 import { createQueues } from './queues.ts';
 import { createStorage } from './storage.ts';
+import { createTriggers } from './triggers.ts';
 
 export interface HeadwaterProps {
   /** Each gets its own queues and policy. A name takes up to 24 lower-case letters, digits and hyphens. */
@@ -25,6 +26,11 @@ export interface HeadwaterProps {
    * @default keys that AWS owns, which cost nothing
    */
   readonly encryptionKey?: IKey;
+  /**
+   * The buckets that a pushed trigger may name, and so have read. `*` stands for any text.
+   * @default all
+   */
+  readonly triggerBuckets?: string[];
 }
 
 /** A whole deployment. Commands find it by its stack's name and outputs, so a stack holds at most one. */
@@ -61,6 +67,7 @@ export class Headwater extends Construct {
     const silentAfterSeconds = (props.silentAfter ?? Duration.minutes(10)).toSeconds();
     const handlers = createHandlers(this, { storage, queues, topic }, { ...resources, stack, silentAfterSeconds });
     watchSweep(this, handlers.sweep, topic);
+    const uploadRole = createTriggers(this, handlers, queues, props.triggerBuckets);
     const { operator, reader } = createUserPolicies(this, storage, handlers);
 
     this.bucket = storage.bucket;
@@ -75,8 +82,10 @@ export class Headwater extends Construct {
       ControlFunction: handlers.control.functionName,
       LogsFunction: handlers.logs.functionName,
       CompactFunction: handlers.compact.functionName,
+      PushFunction: handlers.push.functionName,
     };
     for (const [name, value] of Object.entries(outputs)) this.output(name, value);
+    this.output('UploadRole', uploadRole.roleArn);
     this.output('OperatorPolicy', operator.managedPolicyArn);
     this.output('ReaderPolicy', reader.managedPolicyArn);
     // An output's name takes only letters and digits, and a site's name has no capitals.

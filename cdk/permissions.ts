@@ -34,6 +34,15 @@ export function permissionsOf(name: HandlerName, parts: Parts): PolicyStatement[
       return [...ordering(parts), inFolders(storage, ['s3:GetObject'], folders.commits), publish, putEvents(parts)];
     case 'compact':
       return [...readingLog(parts), writingTraces(parts), allow(['dynamodb:PutItem'], [storage.index.tableArn])];
+    case 'trigger':
+      return [...advancing(parts), inFolders(storage, ['s3:GetObject'], folders.workflows), publish];
+    case 'push':
+      return [
+        inFolders(storage, ['s3:GetObject'], folders.requests),
+        inFolders(storage, ['s3:PutObject'], folders.replies),
+        inFolders(storage, READ_AND_WRITE, folders.workflows),
+        listBucket(storage),
+      ];
     case 'sweep':
       return [
         ...advancing(parts),

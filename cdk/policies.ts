@@ -18,7 +18,7 @@ export function createSitePolicy({ name, scope, orders, reports }: SiteQueues, s
   ]);
 }
 
-export function createUserPolicies(scope: Construct, storage: Storage, { control, logs, compact }: Handlers) {
+export function createUserPolicies(scope: Construct, storage: Storage, { control, logs, compact, push }: Handlers) {
   const read = () => [
     allow(['dynamodb:Query'], [storage.events.tableArn, storage.index.tableArn]),
     listBucket(storage),
@@ -28,6 +28,7 @@ export function createUserPolicies(scope: Construct, storage: Storage, { control
       folders.runs,
       folders.commits,
       folders.snapshots,
+      folders.workflows,
       folders.site('*', 'answers'),
     ),
     allow(['lambda:InvokeFunction'], [logs.functionArn]),
@@ -36,7 +37,7 @@ export function createUserPolicies(scope: Construct, storage: Storage, { control
     reader: createPolicy(scope, 'ReaderPolicy', 'Headwater: look at runs', storage, read()),
     operator: createPolicy(scope, 'OperatorPolicy', 'Headwater: start and steer runs', storage, [
       ...read(),
-      allow(['lambda:InvokeFunction'], [control.functionArn, compact.functionArn]),
+      allow(['lambda:InvokeFunction'], [control.functionArn, compact.functionArn, push.functionArn]),
       inFolders(storage, ['s3:PutObject'], folders.requests),
       inFolders(storage, ['s3:GetObject'], folders.replies),
     ]),

@@ -22,6 +22,7 @@ const call = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('request'), runId, request: z.object({ id: name, who: z.string(), command }) }),
   z.object({ kind: z.literal('question'), site: name, id: token, question }),
   z.object({ kind: z.literal('rebuild'), runId }),
+  z.object({ kind: z.literal('push'), name: z.string().check(z.regex(/^[\w.-]{1,200}$/)) }),
 ]);
 
 /** Checks all that picks a run, a site or a path. The decider judges the rest of a command. */

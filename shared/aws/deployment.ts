@@ -16,6 +16,7 @@ export interface Outputs extends Resources {
   ControlFunction: string;
   LogsFunction: string;
   CompactFunction: string;
+  PushFunction: string;
 }
 
 export type Deployment<Known extends Resources = Outputs> = Known & { stack: string };

@@ -32,6 +32,7 @@ export const folders = {
   runs: 'runs/',
   commits: 'commits/',
   snapshots: 'snapshots/',
+  workflows: 'workflows/',
   siteNotes: (site: string) => `sites/${site}/`,
   /** All that lies below this one expires. */
   transit: 'transit/',
