@@ -1,14 +1,11 @@
-import { sleep, systemClock } from '../../shared/clock.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { hasEnded } from '../../shared/run/events.ts';
-import { applyCommit } from '../../shared/run/evolve.ts';
-import { selectNodes } from '../../shared/run/select.ts';
-import type { RunState } from '../../shared/run/state.ts';
+import type { RunNode } from '../../shared/run/state.ts';
 import type { Backend } from '../../shared/services/backend.ts';
-import { recordCommit, type Try } from '../../shared/views/history.ts';
-import { type OutputCursor, readOutput } from '../../shared/views/output.ts';
-import { type Past, readPast } from '../../shared/views/past.ts';
-import { describeInterruption } from '../../shared/views/site.ts';
+import { loadRun } from '../../shared/services/load.ts';
+import { cursorsOf, followOutput, nodesOf, type OutputChoice, tryOf } from '../../shared/views/logs.ts';
+import { type OutputCursor, type OutputPiece, readOutput } from '../../shared/views/output.ts';
+import { readPast } from '../../shared/views/past.ts';
 import { print } from '../terminal/print.ts';
 import { safeLine } from '../terminal/safe.ts';
 
@@ -19,10 +16,7 @@ interface LogOptions {
   stderr?: boolean;
 }
 
-type Piece = { cursor: OutputCursor; base64: string };
-
-/** Each look costs the site's filesystem a few operations for each running try. */
-const MIN_POLL_MS = 250;
+type Entry = OutputCursor['entry'];
 
 export async function showLogs(
   backend: Backend,
@@ -30,23 +24,42 @@ export async function showLogs(
   selector: string | undefined,
   options: LogOptions,
 ): Promise<void> {
-  const past = await readPast(backend.log, runId);
-  const nodes = selectedIds(past.state, selector);
-  const tries = nodes.flatMap((id) => {
-    const all = past.history.tries.get(id) ?? [];
-    return (options.try ? all.findLast(({ launch }) => launch.try === options.try) : all.at(-1)) ?? [];
-  });
-  const isFollowing = options.follow && !hasEnded(past.state.facts.status);
-  if (tries.length === 0 && !isFollowing) return explainSilence(runId, selector, options);
-  const pieces = piecesOf(backend, past, tries, selector, { ...options, follow: isFollowing });
-  await print(withHeadings(pieces, selector !== undefined && nodes.length === 1, options));
-  if (isFollowing && (await backend.isInterrupted(runId))) throw new Error(describeInterruption(runId));
+  const streams = (['stdout', 'stderr'] as const).filter(
+    (stream) => options[stream] || !(options.stdout || options.stderr),
+  );
+  const choice: OutputChoice = { selector, try: options.try, streams };
+  const state = await loadRun(backend, runId);
+  const nodes = nodesOf(state, choice);
+  const show = (pieces: AsyncIterable<OutputPiece>) =>
+    print(withHeadings(pieces, selector !== undefined && nodes.length === 1, options));
+  if (options.follow && !hasEnded(state.facts.status)) return show(followOutput(backend, runId, choice));
+
+  const entries = await entriesOf(backend, runId, nodes, choice);
+  if (entries.length === 0) return explainSilence(runId, selector, options);
+  const { site, run } = state.facts;
+  await show(
+    readOutput(
+      backend,
+      { site, uid: run.uid },
+      entries.flatMap((entry) => cursorsOf(entry, choice)),
+    ),
+  );
 }
 
-function selectedIds(state: RunState, selector: string | undefined): string[] {
-  return selector === undefined
-    ? [...state.net.nodes.keys()]
-    : selectNodes(state, [selector]).map(({ planned }) => planned.id);
+/** The state mostly knows a node's latest launch, which spares a fold of the whole log. */
+async function entriesOf({ log }: Backend, runId: string, nodes: RunNode[], choice: OutputChoice): Promise<Entry[]> {
+  const tried = nodes.filter(({ progress }) => progress.try > (progress.open?.line === 0 ? 1 : 0));
+  const known = choice.try ? [] : tried.flatMap(latestOf);
+  if (known.length === tried.length) return known;
+  const { history } = await readPast(log, runId);
+  const lastStarted = ({ planned }: RunNode) => history.tries.get(planned.id)?.findLast(({ startedUs }) => startedUs);
+  return tried.flatMap((node) => (choice.try ? tryOf(history, node, choice) : lastStarted(node)) ?? []);
+}
+
+/** A result that no try stands behind has an id that is no launch's, and a queued retry has no output yet. */
+function latestOf({ planned, progress: { work, open, try: number } }: RunNode): Entry[] {
+  if (!work?.recipe.script || work.off || work.forced || open?.line === 0) return [];
+  return [{ launch: { id: work.recipe.id, node: planned.id, try: number } }];
 }
 
 function explainSilence(runId: string, selector: string | undefined, options: LogOptions): void {
@@ -57,69 +70,15 @@ function explainSilence(runId: string, selector: string | undefined, options: Lo
       remedy: `"headwater status ${runId}" shows each node's latest try.`,
     });
   }
-  process.stderr.write(`${safeLine(subject)} has had no try, so there is no output.\n`);
+  process.stderr.write(`${safeLine(subject)} has not started a try, so there is no output.\n`);
 }
 
-async function* piecesOf(
-  backend: Backend,
-  past: Past,
-  tries: Try[],
-  selector: string | undefined,
-  options: LogOptions,
-): AsyncIterable<Piece> {
-  const { history } = past;
-  let { state } = past;
-  const { run, site } = state.facts;
-  const streams = (['stdout', 'stderr'] as const).filter(
-    (stream) => options[stream] || !(options.stdout || options.stderr),
-  );
-  const cursorsOf = (entry: Try) => streams.map((stream) => ({ entry, stream, offset: 0 }));
-  const watched = new Map(tries.map((entry) => [entry, cursorsOf(entry)]));
-
-  for (;;) {
-    // Asked before the read, so that what was written before the end is not missed.
-    const isLast =
-      !options.follow || !canWriteMore(past, state, selector, options) || (await backend.isInterrupted(run.id));
-    // The log may not yet say that a launch has started, but following does not poll what is queued.
-    const readable = [...watched].filter(([{ status }]) => isLast || (status !== 'ready' && status !== 'submitted'));
-    yield* readOutput(
-      backend,
-      { site, uid: run.uid },
-      readable.flatMap(([, cursors]) => cursors),
-    );
-    if (isLast) return;
-    for (const [entry] of readable) if (entry.endedUs !== undefined) watched.delete(entry);
-
-    await sleep(systemClock, Math.max(backend.pollMs, MIN_POLL_MS));
-    const touched: Try[][] = [];
-    for await (const page of backend.log.read(run.id, history.sequence)) {
-      for (const commit of page) {
-        state = applyCommit(state, commit);
-        touched.push(recordCommit(history, commit));
-      }
-    }
-    if (touched.length === 0) continue;
-    // A scatter or an `hw add` may have brought more nodes that match.
-    const selected = new Set(selectedIds(state, selector));
-    for (const entry of touched.flat()) {
-      const isWanted = selected.has(entry.launch.node) && (options.try ?? entry.launch.try) === entry.launch.try;
-      if (isWanted && !watched.has(entry)) watched.set(entry, cursorsOf(entry));
-    }
-  }
-}
-
-function canWriteMore({ history }: Past, state: RunState, selector: string | undefined, options: LogOptions): boolean {
-  if (hasEnded(state.facts.status)) return false;
-  if (selector === undefined) return true;
-  return selectNodes(state, [selector]).some(({ planned, progress }) => {
-    const isOver = history.tries.get(planned.id)?.some(({ launch, endedUs }) => launch.try === options.try && endedUs);
-    return !isOver && (progress.open || progress.status === 'pending');
-  });
-}
-
-/** A heading, as `tail` writes them, wherever the source changes. One node's first stream needs none, unless it could be taken for the other. */
+/**
+ * A heading, as `tail` writes them, wherever the source changes.
+ * One node's first stream needs none, unless it could be taken for the other.
+ */
 async function* withHeadings(
-  pieces: AsyncIterable<Piece>,
+  pieces: AsyncIterable<OutputPiece>,
   isOneNode: boolean,
   options: LogOptions,
 ): AsyncIterable<Uint8Array | string> {

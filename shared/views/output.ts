@@ -1,12 +1,17 @@
+import type { Launch } from '../protocol/orders.ts';
 import type { OutputRead } from '../protocol/questions.ts';
 import type { Backend } from '../services/backend.ts';
-import type { Try } from './history.ts';
 
 /** A place in one stream of a try's output. Reading moves it on. */
 export interface OutputCursor {
-  entry: Try;
+  entry: { launch: Pick<Launch, 'id' | 'node' | 'try'> };
   stream: OutputRead['stream'];
   offset: number;
+}
+
+export interface OutputPiece<Cursor = OutputCursor> {
+  cursor: Cursor;
+  base64: string;
 }
 
 /** Most output is short, so one question reads the start of many streams, and only a long one needs more. */
@@ -15,11 +20,11 @@ const FIRST_READ_BYTES = 1 << 14;
 const LATER_READ_BYTES = 1 << 20;
 
 /** All that those streams hold past their cursors, a stream at a time and in order. Empty ones give nothing. */
-export async function* readOutput(
+export async function* readOutput<Cursor extends OutputCursor>(
   backend: Pick<Backend, 'ask'>,
   { site, uid }: { site: string; uid: string },
-  cursors: OutputCursor[],
-): AsyncIterable<{ cursor: OutputCursor; base64: string }> {
+  cursors: Cursor[],
+): AsyncIterable<OutputPiece<Cursor>> {
   function read(batch: OutputCursor[], maxBytes: number) {
     const reads = batch.map(({ entry, stream, offset }) => ({ launch: entry.launch.id, stream, offset, maxBytes }));
     return backend.ask(site, { kind: 'output', uid, reads });

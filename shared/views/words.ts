@@ -39,13 +39,19 @@ export function abridge<Item>(items: readonly Item[], max: number, linesOf: (ite
 const MAX_STDERR_LINES = 10;
 const MAX_STDERR_LINE_LENGTH = 400;
 
-/** The end of a try's standard error, set off as a quotation. */
-export function quoteStderr(stderr = ''): string[] {
+export const QUOTE_MARK = '  | ';
+
+/** The last lines of a try's standard error, each cut short. */
+export function endOfStderr(stderr = ''): string[] {
   if (stderr.trim() === '') return [];
   return stderr
     .trimEnd()
     .split(/\r?\n/)
     .slice(-MAX_STDERR_LINES)
     .map((line) => (line.length > MAX_STDERR_LINE_LENGTH ? `...${line.slice(-MAX_STDERR_LINE_LENGTH)}` : line))
-    .map((line) => `  | ${line.replaceAll('\t', '    ')}`);
+    .map((line) => line.replaceAll('\t', '    '));
+}
+
+export function quoteStderr(stderr?: string): string[] {
+  return endOfStderr(stderr).map((line) => QUOTE_MARK + line);
 }

@@ -72,6 +72,8 @@ inBothModes((test) => {
         .join('\n'),
     );
     expect(await workspace.output('why', id, 'index')).toContain('index was reused');
+    expect(await workspace.output('logs', id, 'index')).toBe('indexed');
+    expect(await workspace.output('logs', id, 'align[S02]')).toBe('try 3');
 
     await workspace.output('export', id, '--format', 'pyflow', '--output', 'out');
     expect(workspace.lines('out/logs/workflow_log.txt').at(-1)).toMatch(/Number of errors: 0$/);

@@ -4,7 +4,7 @@ import { nodeOf } from '../../shared/run/net/relatives.ts';
 import { loadRun } from '../../shared/services/load.ts';
 import type { Surroundings } from '../../shared/views/site.ts';
 import { explain, renderExplanation } from '../../shared/views/why.ts';
-import { awaitFile, test, type Workspace } from '../support/workspace.ts';
+import { awaitFile, eventually, test, type Workspace } from '../support/workspace.ts';
 
 async function why(workspace: Workspace, id: string, surroundings: Surroundings = { nowUs: 0 }): Promise<string> {
   const state = await loadRun(openEmbeddedBackend(workspace.folder), workspace.id);
@@ -33,7 +33,8 @@ test.concurrent('why names each thing that a node can wait for', async ({ worksp
   `);
   const run = workspace.run('-j', '8');
   await workspace.untilStatuses({ model: 'running' });
-  const expectWhy = (id: string, text: string) => expect.poll(() => why(workspace, id)).toContain(text);
+  const expectWhy = (id: string, text: string) =>
+    eventually(async () => expect(await why(workspace, id)).toContain(text));
 
   await expectWhy('plot', 'model is running, and has not set the event ready. It has set: raedy.');
   await expectWhy('maps', 'Root cause:\n  model is running, and its meter hour is at 3, short of 6.');
