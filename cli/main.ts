@@ -5,6 +5,7 @@ import { addCloudCommands } from './commands/cloud.ts';
 import { addPageCommands } from './commands/pages.ts';
 import { addRunCommands } from './commands/runs.ts';
 import { addSiteCommands } from './commands/site.ts';
+import { addTriggerCommands } from './commands/triggers.ts';
 import { addViewCommands } from './commands/views.ts';
 import { addWorkflowCommands } from './commands/workflows.ts';
 import { safeText } from './terminal/safe.ts';
@@ -22,6 +23,7 @@ addWorkflowCommands(program, importer);
 addPageCommands(program);
 addSiteCommands(program);
 addCloudCommands(program);
+addTriggerCommands(program);
 
 try {
   await program.parseAsync();

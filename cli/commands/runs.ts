@@ -9,7 +9,7 @@ export function addRunCommands(program: Command): void {
   const run = program
     .command('run')
     .description('Start a run and follow it')
-    .argument('<file>', 'a workflow in YAML, JSON or TypeScript')
+    .argument('<workflow>', 'a file in YAML, JSON or TypeScript, or the name of a pushed workflow')
     .option('--id <run>', "the run's id; one that exists is refused")
     .option('--site <name>', "the deployment's site, if it has more than one")
     .action(async (file, flags, command) => (await import('../runs/run.ts')).run(file, flags, command));

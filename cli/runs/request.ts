@@ -3,7 +3,11 @@ import type { Command, Request } from '../../shared/protocol/commands.ts';
 import { newUid } from '../../shared/run-id.ts';
 
 export function newRequest(command: Command, reason?: string): Request {
-  return { id: newUid(), who: `${userName()}@${hostname()}`, reason, command };
+  return { id: newUid(), who: whoAmI(), reason, command };
+}
+
+export function whoAmI(): string {
+  return `${userName()}@${hostname()}`;
 }
 
 function userName(): string {

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { systemClock } from '../../shared/clock.ts';
 import type { Request } from '../../shared/protocol/commands.ts';
 import { Refusal } from '../../shared/refusal.ts';
@@ -47,5 +48,7 @@ async function define(
   folder: string,
 ): Promise<Defined & { site: string }> {
   if (!stack) return { ...(await defineFrom(file, given, folder)), site: EMBEDDED_SITE };
-  return { ...(await defineFrom(file, given)), site: '' };
+  if (statSync(file, { throwIfNoEntry: false })?.isFile()) return { ...(await defineFrom(file, given)), site: '' };
+  const pushed = await (await import('../cloud/triggers/pushed.ts')).definePushed(stack, file, given);
+  return { ...pushed, locating: (steps) => steps() };
 }

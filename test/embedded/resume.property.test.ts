@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
-import { awaitFile, eventually, test, Workspace } from '../support/workspace.ts';
+import { eventually, test, Workspace } from '../support/workspace.ts';
 
 interface Step {
   isScatter: boolean;
@@ -64,14 +64,14 @@ describe.concurrent(`after random edits and interruptions, a resumed run's outpu
 
 /** Step `at` stops the attempt that way, once it has begun to write its output, unless its result is reused. */
 async function attempt(workspace: Workspace, isFirst: boolean, stop: string, at: number): Promise<void> {
-  for (const name of ['hit', 'go']) rmSync(workspace.path(name), { force: true });
+  rmSync(workspace.path('hit'), { force: true });
   if (stop !== 'none') workspace.write(`${stop === 'fail' ? 'fail' : 'pause'}.${at}`);
   const run = isFirst ? workspace.run('-j', '1') : workspace.resume();
-  await eventually(() => expect(run.exitCode !== null || workspace.exists('hit')).toBe(true), 20);
-  if (workspace.exists('hit')) run.kill(stop === 'kill' ? 'SIGKILL' : 'SIGINT');
+  const isHit = () => (stop === 'cancel' || stop === 'kill') && workspace.exists('hit');
+  await eventually(() => expect(run.exitCode !== null || isHit()).toBe(true), 20);
+  if (isHit()) run.kill(stop === 'kill' ? 'SIGKILL' : 'SIGINT');
   await run;
   for (const name of [`fail.${at}`, `pause.${at}`]) rmSync(workspace.path(name), { force: true });
-  workspace.write('go');
 }
 
 function apply(workspace: Workspace, pipeline: Pipeline, change: Sampled<typeof edit>): void {
@@ -95,7 +95,7 @@ function write(workspace: Workspace, { steps, rows }: Pipeline): void {
     const run = [
       `echo "$HEADWATER_NODE ${script} $VALUE" | cat - "$IN" > "$OUT"`,
       `test ! -e fail.${index}`,
-      `if test -e pause.${index}; then touch hit; ${awaitFile('go')}; fi`,
+      `while test -e pause.${index}; do touch hit; test $SECONDS -lt 180; sleep 0.1; done`,
       ...above.map((parent) => `xargs cat < "$FROM_${parent}" | cksum >> "$OUT"`),
     ];
     const task = {
