@@ -27,7 +27,7 @@ async function runPipeline(workspace: Workspace) {
   return workspace.run();
 }
 
-inBothModes((test) => {
+inBothModes((test, mode) => {
   test('a failed run is listed, explained and drawn', async ({ workspace }) => {
     const { id } = workspace;
     const { stderr } = await runPipeline(workspace);
@@ -37,6 +37,7 @@ inBothModes((test) => {
     expect(JSON.parse(await workspace.output('ls', '--json'))).toContainEqual(
       expect.objectContaining({ run: id, status: 'failed', counts: { done: 3, failed: 1, skipped: 2 } }),
     );
+    if (mode === 'deployed') expect(await workspace.output('ls')).toMatch(/^Site .+: agent on .+, heard .+ ago/m);
     expect(await workspace.output('status', id)).toMatch(/^index +done +1 +__proto__=7, note: a {2}b$/m);
     expect(await workspace.output('status', id, 'index', '--json')).toContain('"meters":{"__proto__":7}');
     expect(manual).toContain(`\n${await workspace.output('why', id, 'report')}\n`);
