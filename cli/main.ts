@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { Refusal } from '../shared/refusal.ts';
 import { addCloudCommands } from './commands/cloud.ts';
@@ -25,10 +24,8 @@ addSiteCommands(program);
 addCloudCommands(program);
 addTriggerCommands(program);
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error) => {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
   process.stderr.write(`${safeText(error instanceof Error ? error.message : String(error))}\n`);
   process.exit(error instanceof Refusal ? 2 : 1);
-}
+});

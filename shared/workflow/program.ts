@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type BuildFailure, build, type Plugin } from 'esbuild';
+import { importModule } from '../import-module.ts';
 import { Refusal } from '../refusal.ts';
 import * as builder from './builder.ts';
 
@@ -11,7 +12,7 @@ export async function runProgram(file: string): Promise<string> {
   try {
     // A data URL is loaded once for each text, and the program may read files that have changed.
     const url = `data:text/javascript,${encodeURIComponent(`${code}\n// ${++programsRun}`)}`;
-    json = JSON.stringify((await import(url)).default);
+    json = JSON.stringify((await importModule(url)).default);
   } catch (error) {
     const cause = `the program failed: ${String(error).replace(/data:text\S+/g, file)}`;
     throw new Refusal({ place: file, cause, remedy: 'Mend it; nothing was started.' });
