@@ -3,16 +3,7 @@ import { megabytesOf, millisecondsOf } from './figures.ts';
 import { parseRanges } from './ranges.ts';
 import type { Account, Listed } from './scheduler.ts';
 
-interface Section {
-  job_list?: { JB_job_number?: string; JB_name?: string; state?: string; tasks?: string }[];
-  'Queue-List'?: Section[];
-}
-
-const xml = new XMLParser({
-  parseTagValue: false,
-  processEntities: false,
-  isArray: (name) => name === 'job_list' || name === 'Queue-List',
-});
+const xml = new XMLParser({ parseTagValue: false, processEntities: false });
 
 /** Reads `qstat -xml`. Output that is empty or cut short throws, so that it is never taken for an empty queue. */
 export function parseListing(output: string): Listed[] {
@@ -20,18 +11,14 @@ export function parseListing(output: string): Listed[] {
   const document = /<job_info[\s>][\s\S]*<\/job_info>/.exec(output)?.[0];
   if (!document || XMLValidator.validate(document) !== true) throw new Error('qstat gave no whole listing');
 
-  const { job_info: root } = xml.parse(document);
-  const sections: (Section | undefined)[] = [
-    root.queue_info,
-    ...(root.queue_info?.['Queue-List'] ?? []),
-    root.job_info,
-  ];
-  return sections
-    .flatMap((section) => section?.job_list ?? [])
-    .flatMap(({ JB_job_number: id, JB_name: name, state, tasks }) => {
-      if (!id || !name || !state) throw new Error('qstat listed a job with no number, name or state');
-      return tasks ? { id, name, indexes: parseRanges(tasks), state: stateOf(state), detail: state } : [];
-    });
+  // Job by job: the tree of a whole listing of 10,000 would double the agent's memory.
+  const jobs: Listed[] = [];
+  for (const [job] of document.matchAll(/<job_list[\s>][\s\S]*?<\/job_list>/g)) {
+    const { JB_job_number: id, JB_name: name, state, tasks } = xml.parse(job).job_list;
+    if (!id || !name || !state) throw new Error('qstat listed a job with no number, name or state');
+    if (tasks) jobs.push({ id, name, indexes: parseRanges(tasks), state: stateOf(state), detail: state });
+  }
+  return jobs;
 }
 
 function stateOf(letters: string): Listed['state'] {
