@@ -6,4 +6,5 @@ describe.concurrent('with IAM enforced', async () => {
   await import('./guarded/alarms.ts');
   await import('./guarded/login-node.ts');
   await import('./guarded/runs.ts');
+  await import('./guarded/triggers.ts');
 });

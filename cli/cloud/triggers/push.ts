@@ -7,7 +7,7 @@ import { Refusal } from '../../../shared/refusal.ts';
 import { checkTriggers } from '../../../shared/triggers/check.ts';
 import { describeSource, type Pushed } from '../../../shared/triggers/pushed.ts';
 import { located } from '../../../shared/workflow/locate.ts';
-import { newRequest } from '../../runs/request.ts';
+import { whoAmI } from '../../runs/request.ts';
 import { printLines } from '../../terminal/print.ts';
 import { safeLine } from '../../terminal/safe.ts';
 import { previewWorkflow } from '../../workflows/preview.ts';
@@ -29,8 +29,7 @@ export async function push(stack: string, file: string, { site: siteName, param 
   const connection = await connect(stack);
   const site = chooseSite(connection.deployment, siteName);
   const folder = dirname(source.file);
-  const { who } = newRequest({ kind: 'cancel' });
-  const pushed: Pushed = { workflow, digest, folder, site, given, who, pushedUs: systemClock.nowUs() };
+  const pushed: Pushed = { workflow, digest, folder, site, given, who: whoAmI(), pushedUs: systemClock.nowUs() };
   const warnings = await register(connection, workflow.name, pushed).catch((error) => {
     throw error instanceof Refusal ? locate(error) : error;
   });

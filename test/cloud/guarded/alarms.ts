@@ -20,9 +20,9 @@ await bus.send(new PutRuleCommand({ Name: 'all', EventPattern: '{"source": ["hea
 await bus.send(new PutTargetsCommand({ Rule: 'all', Targets: [{ Id: 'subscriber', Arn: arn }] }));
 
 /** A topic's message as `subject: text`, and a bus's event as `type run`. */
-const heard: string[] = [];
+export const heard: string[] = [];
 
-async function untilHeard(pattern: string, meanwhile = async () => {}): Promise<void> {
+export async function untilHeard(pattern: string, meanwhile = async () => {}): Promise<void> {
   await eventually(async () => {
     await meanwhile();
     const { Messages = [] } = await sqs.send(new ReceiveMessageCommand({ QueueUrl, MaxNumberOfMessages: 10 }));
