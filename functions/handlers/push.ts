@@ -4,6 +4,7 @@ import { clientSettings } from '../../shared/aws/settings.ts';
 import type { TriggerSettings } from '../../shared/aws/triggers/calls.ts';
 import { type PushPorts, push } from '../../shared/aws/triggers/push.ts';
 import { s3Registry } from '../../shared/aws/triggers/registry.ts';
+import { systemClock } from '../../shared/clock.ts';
 import { serveCall } from '../serve-call.ts';
 import { bucket, deployment } from '../wiring.ts';
 
@@ -14,6 +15,7 @@ const ports: PushPorts = {
   stack: deployment.stack,
   registry: s3Registry(bucket),
   s3: bucket.s3,
+  clock: systemClock,
   bus: new EventBridgeClient(clientSettings()),
   iam: new IAMClient(clientSettings()),
 };

@@ -24,7 +24,7 @@ export function checkTriggers({ triggers = [], params }: Workflow): void {
     const fields = checkSource(trigger.source, [...path, trigger.source.kind]);
     if (trigger.id !== undefined) {
       checkLookups(trigger.id, fields, [...path, 'id']);
-      checkId(trigger.id, [...path, 'id']);
+      checkId(trigger.id, fields, [...path, 'id']);
     }
     for (const [name, value] of Object.entries(trigger.params ?? {})) {
       const [type = 'string', place] = [params[name]?.type, [...path, 'params', name]];
@@ -36,9 +36,12 @@ export function checkTriggers({ triggers = [], params }: Workflow): void {
   }
 }
 
-/** Gives the fields of its events, where they are known beforehand. */
-function checkSource(source: Trigger['source'], path: Path): string[] | undefined {
-  const times = Object.keys(timeFields(''));
+/** A value for each field of a trigger's events. */
+type Sample = Record<string, string>;
+
+/** An `event` trigger's fields are not known beforehand. */
+function checkSource(source: Trigger['source'], path: Path): Sample | undefined {
+  const times = timeFields('2000-01-01T00:00:00Z');
   switch (source.kind) {
     case 'cron':
       schedulesOf(source.expression, path);
@@ -47,8 +50,7 @@ function checkSource(source: Trigger['source'], path: Path): string[] | undefine
       if (!/^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/.test(source.bucket)) {
         refuse([...path, 'bucket'], `${quote(source.bucket)} cannot name a bucket`, 'Give one name, with no s3://.');
       }
-      // A name in the key may hide a time's: `{date}` is the likelier meaning.
-      return [...times, ...Object.keys(uploadFields({})), ...checkKey(source.key, [...path, 'key'])];
+      return { ...times, ...checkKey(source.key, [...path, 'key']) };
     case 'event':
       if (Object.keys(source.pattern).length === 0 || JSON.stringify(source.pattern).length > MAX_PATTERN_LENGTH) {
         refuse(path, `this pattern is empty, or past ${MAX_PATTERN_LENGTH} characters`, 'Write { source: [NAME] }.');
@@ -56,32 +58,33 @@ function checkSource(source: Trigger['source'], path: Path): string[] | undefine
   }
 }
 
-function checkKey(key: string, path: Path): string[] {
+function checkKey(key: string, path: Path): Sample {
   const { texts, names } = parseKeyPattern(key);
+  const fields = uploadFields({ bucket: 'x', key: texts.join('x'), size: 0, etag: 'x' });
   const fault = (why: string, remedy: string) => refuse(path, `the key ${quote(key)} ${why}`, remedy);
   if (key === '' || Buffer.byteLength(key) > MAX_KEY_BYTES) fault('is empty or too long', 'Shorten it, or write one.');
   if (/^(\/|s3:\/\/)/.test(key)) fault('does not start within the bucket', 'Write it as runs/{flowcell}/sheet.csv.');
   if (key.endsWith('/')) fault('is a folder', 'End it with the name of an object, or with {name}.');
   if (/[{}]/.test(texts.join(''))) fault('has a stray brace', 'Write a part that varies as {name}, in single braces.');
   if (texts.slice(1, -1).includes('')) fault('has two varying parts in a row', 'Put fixed text between them.');
-  const taken = names.find((name) => Object.hasOwn(uploadFields({}), name));
+  const taken = names.find((name) => Object.hasOwn(fields, name));
   if (taken) fault(`names a part {${taken}}, which every upload already has`, 'Give it another name.');
-  return names.filter(Boolean);
+  return { ...fields, ...Object.fromEntries(names.filter(Boolean).map((name) => [name, 'x'])) };
 }
 
-function checkLookups(template: Template, fields: string[] | undefined, path: Path): void {
+function checkLookups(template: Template, fields: Sample | undefined, path: Path): void {
   for (const lookup of lookupsOf(template)) {
-    if (!fields || lookup.from !== 'event' || fields.includes(lookup.name)) continue;
-    refuse(path, `this trigger has no ${describeLookup(lookup)}`, suggest(lookup.name, fields));
+    if (!fields || lookup.from !== 'event' || Object.hasOwn(fields, lookup.name)) continue;
+    refuse(path, `this trigger has no ${describeLookup(lookup)}`, suggest(lookup.name, Object.keys(fields)));
   }
 }
 
-function checkId(id: Template, path: Path): void {
+function checkId(id: Template, fields: Sample | undefined, path: Path): void {
   if (typeof id === 'string') {
     refuse(path, 'this id is always the same, so only one run could start', 'Put an {{ event.NAME }} in it.');
   }
   try {
-    checkRunId(render(id, (lookup) => (describeLookup(lookup) === '{{ event.url }}' ? 's3://...' : 'x')));
+    checkRunId(render(id, (lookup) => (lookup.from === 'event' && fields?.[lookup.name]) || 'x'));
   } catch (error) {
     refuse(path, "this can never be a run's id", (error as Refusal).problems[0]?.remedy ?? '');
   }

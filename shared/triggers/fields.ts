@@ -26,7 +26,7 @@ export function timeFields(time: string) {
   return { time, date: time.slice(0, 10).replaceAll('-', ''), hour: time.slice(11, 13), minute: time.slice(14, 16) };
 }
 
-export function uploadFields({ bucket = '', key = '', size = 0, etag = '' }: Partial<Upload>) {
+export function uploadFields({ bucket, key, size, etag }: Upload) {
   return { bucket, key, url: `s3://${bucket}/${key}`, size: String(size), etag };
 }
 

@@ -35,6 +35,7 @@ export function uploaded(event: BusEvent, upload: Upload, parts: Map<string, str
     timeUs,
     stamp: stampOf([fields.url, upload.etag, upload.version, upload.sequencer]),
     content: [fields.url, upload.etag],
+    // A key's own `{date}` hides that of the event.
     field: lookIn({ ...times, ...fields, ...Object.fromEntries(parts) }),
     upload,
   };

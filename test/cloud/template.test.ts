@@ -75,7 +75,17 @@ test('no one may update or delete an event, or delete an object', () => {
     ['DescribeStream', 'GetRecords', 'GetShardIterator', 'PutItem', 'Query'].map((action) => `dynamodb:${action}`),
   );
   expect(actionsOn('HeadwaterBucket').filter((action) => /Delete|\*/.test(action))).toEqual([]);
-  expect(actionsOn(' "*"')).toEqual(['dynamodb:ListStreams']);
+  expect(actionsOn(' "*"')).toEqual(['dynamodb:ListStreams', 'events:ListRules', 'kms:Decrypt']);
+});
+
+test('only the push function grants anything, and only to a role that can do no more than read objects', () => {
+  const [[boundary = ''] = []] = resources('AWS::IAM::ManagedPolicy').filter(([id]) => id.includes('TriggersBoundary'));
+  const [[role = '', { Properties }] = []] = resources('AWS::IAM::Role').filter(([id]) => id.includes('UploadRole'));
+  expect(Properties.PermissionsBoundary).toEqual({ Ref: boundary });
+  expect(actionsOn('', boundary)).toEqual(['kms:Decrypt', 's3:GetObject', 's3:GetObjectVersion']);
+  const grants = allowed('').filter((line) => line.startsWith('iam:'));
+  expect(grants).toEqual([expect.stringContaining(role), expect.stringContaining(role)]);
+  expect(allowed('pushRole')).toEqual(expect.arrayContaining(grants));
 });
 
 test("a site's policy names only the stack, its own queues and its own folders", () => {

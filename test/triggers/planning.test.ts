@@ -104,6 +104,7 @@ test.each([
   ['{ s3: { bucket: lab, key: "/runs/a" } }', 'does not start within the bucket'],
   ['{ s3: { bucket: lab, key: "runs/" } }', 'is a folder'],
   ['{ s3: { bucket: lab, key: "{url}" } }', 'which every upload already has'],
+  ['{ s3: { bucket: lab, key: "in/{a}" }, id: "{{ event.key }}" }', "can never be a run's id"],
   ['{ event: {} }', 'this pattern is empty'],
 ])('the trigger %s is refused before it is pushed', (trigger, message) => {
   expect(() => checkTriggers(workflowOn(trigger))).toThrow(message);

@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
 import { timeoutSeconds } from '../../../shared/aws/calls.ts';
 import { chooseSite } from '../../../shared/aws/deployment.ts';
+import type { PushCall } from '../../../shared/aws/triggers/calls.ts';
 import { s3Registry } from '../../../shared/aws/triggers/registry.ts';
-import { systemClock } from '../../../shared/clock.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import { checkTriggers } from '../../../shared/triggers/check.ts';
-import { describeSource, type Pushed } from '../../../shared/triggers/pushed.ts';
+import { describeSource } from '../../../shared/triggers/pushed.ts';
 import { located } from '../../../shared/workflow/locate.ts';
 import { whoAmI } from '../../runs/request.ts';
 import { printLines } from '../../terminal/print.ts';
@@ -28,8 +28,7 @@ export async function push(stack: string, file: string, { site: siteName, param 
 
   const connection = await connect(stack);
   const site = chooseSite(connection.deployment, siteName);
-  const folder = dirname(source.file);
-  const pushed: Pushed = { workflow, digest, folder, site, given, who: whoAmI(), pushedUs: systemClock.nowUs() };
+  const pushed = { workflow, digest, folder: dirname(source.file), site, given, who: whoAmI() };
   const warnings = await register(connection, workflow.name, pushed).catch((error) => {
     throw error instanceof Refusal ? locate(error) : error;
   });
@@ -49,7 +48,11 @@ export async function unpush(stack: string, name: string): Promise<void> {
   await printLines([`Removed ${name} and its triggers from ${stack}. Its runs stay, and live ones go on.`]);
 }
 
-async function register({ bucket, deployment }: Connection, name: string, pushed?: Pushed): Promise<string[]> {
+async function register(
+  { bucket, deployment }: Connection,
+  name: string,
+  pushed?: PushCall['pushed'],
+): Promise<string[]> {
   const result = await invoker(bucket, deployment.PushFunction, timeoutSeconds.push)({ kind: 'push', name, pushed });
   if ('refused' in result) throw new Refusal(result.refused);
   return result.warnings;

@@ -6,7 +6,7 @@ import type { Pushed } from '../../triggers/pushed.ts';
 export interface PushCall {
   kind: 'push';
   name: string;
-  pushed?: Pushed;
+  pushed?: Omit<Pushed, 'pushedUs'>;
 }
 
 export type PushResult = { refused: Problem[] } | { warnings: string[] };

@@ -1,4 +1,5 @@
 import { GetBucketNotificationConfigurationCommand, type S3Client } from '@aws-sdk/client-s3';
+import type { Clock } from '../../clock.ts';
 import { Refusal } from '../../refusal.ts';
 import { checkTriggers } from '../../triggers/check.ts';
 import { matchKey, parseKeyPattern } from '../../triggers/key-pattern.ts';
@@ -13,6 +14,7 @@ import { connectRules, putRules, type RulePorts } from './rules.ts';
 export interface PushPorts extends RulePorts, GrantPorts {
   registry: Registry;
   s3: S3Client;
+  clock: Clock;
   buckets: string[];
 }
 
@@ -25,7 +27,7 @@ export async function push(ports: PushPorts, { name, pushed }: PushCall): Promis
     // What AWS may refuse comes first, while the workflow's earlier version still stands.
     await putRules(ports, name, triggers);
     await grantReading(ports, name, [...triggers, ...(await triggersOf(ports, name))]);
-    await ports.registry.set(name, pushed);
+    await ports.registry.set(name, pushed && { ...pushed, pushedUs: ports.clock.nowUs() });
   } catch (error) {
     if (error instanceof Refusal) return { refused: error.problems };
     throw error;
