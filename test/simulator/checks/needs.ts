@@ -1,0 +1,73 @@
+import { MAKER, type NeedSpec, type TaskNeed, type TaskSpec } from '../users/spec.ts';
+import type { Model } from './model.ts';
+
+// The table of needs in the manual, evaluated from nothing each time that it is asked.
+
+type Verdict = 'met' | 'waiting' | 'never';
+
+export function verdictOn(model: Model, id: string): Verdict {
+  return all(needsOf(model, id).map((need) => verdictOnNeed(model, id, need)));
+}
+
+/** The makings behind each of the node's needs that is met now. */
+export function basisOf(model: Model, id: string): Map<string, string> {
+  const leaves = needsOf(model, id).flatMap((need) => ('any' in need ? need.any : need));
+  const isAlternative = (need: NeedSpec) => !needsOf(model, id).includes(need);
+  const used = leaves.filter((need) => !isAlternative(need) || verdictOnNeed(model, id, need) === 'met');
+  return new Map(used.filter((need) => 'task' in need).map((need) => [JSON.stringify(need), makingsBehind(model, id, need)]));
+}
+
+export function makingsBehind(model: Model, id: string, need: TaskNeed): string {
+  const describe = (member: string): string[] => [
+    `${member}#${model.node(member).making?.stamp}`,
+    ...broodAwaited(model, id, member, need.until).flatMap(describe),
+  ];
+  return membersOf(model, id, need).flatMap(describe).sort().join(' ');
+}
+
+const ON_MAKER: TaskNeed = { task: MAKER, until: 'done' };
+
+function needsOf(model: Model, id: string): NeedSpec[] {
+  const { needs, each } = model.taskOf(id) as TaskSpec;
+  return each === 'made' ? [...needs, ON_MAKER] : needs;
+}
+
+function verdictOnNeed(model: Model, id: string, need: NeedSpec): Verdict {
+  if ('atSeconds' in need) return model.nowUs >= model.scheduledUs + need.atSeconds * 1e6 ? 'met' : 'waiting';
+  if ('file' in need) return model.found.has(need.file) ? 'met' : 'waiting';
+  if ('task' in need) return all(membersOf(model, id, need).map((member) => standing(model, id, member, need.until)));
+  const verdicts = need.any.map((alternative) => verdictOnNeed(model, id, alternative));
+  return verdicts.includes('met') ? 'met' : verdicts.includes('waiting') ? 'waiting' : 'never';
+}
+
+/** The join rule. Each table here has a key column of its own. */
+function membersOf(model: Model, id: string, need: TaskNeed): string[] {
+  const [own, other] = [model.taskOf(id) as TaskSpec, model.taskOf(need.task)];
+  if (!other) return [];
+  return own.each && own.each === other.each ? [other.name + id.slice(own.name.length)] : model.idsOf(other);
+}
+
+function standing(model: Model, asker: string, id: string, until: TaskNeed['until']): Verdict {
+  const { status, signals } = model.node(id);
+  const isOver = status !== 'pending' && status !== 'open';
+  const isMet = {
+    done: status === 'done',
+    ended: isOver,
+    started: signals.started || status === 'done',
+    event: signals.event,
+    meter: signals.meter,
+  }[until];
+  if (!isMet && status !== 'off') return isOver ? 'never' : 'waiting';
+  return all(broodAwaited(model, asker, id, until).map((child) => standing(model, asker, child, until)));
+}
+
+/** A task's dependants also wait for what it added, unless they are part of that themselves. */
+function broodAwaited(model: Model, asker: string, id: string, until: TaskNeed['until']): string[] {
+  if (until !== 'done' && until !== 'ended') return [];
+  for (let adder = model.adderOf(asker); adder; adder = model.adderOf(adder)) if (adder === id) return [];
+  return model.broodOf(id);
+}
+
+function all(verdicts: Verdict[]): Verdict {
+  return verdicts.includes('never') ? 'never' : verdicts.includes('waiting') ? 'waiting' : 'met';
+}
