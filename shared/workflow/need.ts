@@ -3,7 +3,7 @@ import { type Path, refuse } from './refuse.ts';
 import { lookupsOf, parseTemplate } from './template.ts';
 import type { Need, Template, Until } from './workflow.ts';
 
-const NEED = /^([\w.-]+(?:\.\*)?)(?:\[(.+?)\])?(?::([\w.-]+)(?: *>= *(\S.*))?)?$/;
+const NEED = /^([\w.-]+(?:\.\*)?)(?:\[(.+)\])?(?::([\w.-]+)(?: *>= *(\S.*))?)?$/;
 const MAX_NEED_LENGTH = 2000;
 
 /** Reads `index`, `gfs.post.*`, `align[S01_1]`, `model:ready` or `model:hour >= 12`. */
