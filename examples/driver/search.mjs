@@ -6,7 +6,7 @@ const driver = openDriver();
 
 // Each round tries four guesses at once, and the next looks closer around the best.
 let best = number / 2;
-for (let round = 1, spacing = number / 4; spacing > 0.01; round++, spacing /= 4) {
+for (let round = 1, spacing = number / 4; spacing > 0.005; round++, spacing /= 4) {
   const trials = [-1.5, -0.5, 0.5, 1.5].map((offset, index) => {
     const guess = best + offset * spacing;
     const file = `errors/${round}-${index}.txt`;

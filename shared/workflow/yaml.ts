@@ -33,12 +33,24 @@ function parse(text: string, file: string, schema: Schema): unknown {
     return documents[0] ?? '';
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    const { reason, mark } = error;
+    const { reason } = error;
+    const mark = /complex keys/.test(reason) ? findBareLookup(text) : error.mark;
     const place = mark ? `${file}:${mark.line + 1}:${mark.column + 1}` : file;
     const line = mark ? (text.split(/\r\n?|\n/, mark.line + 1)[mark.line] ?? '') : '';
     throw new Refusal({ place, ...explain(reason, line) });
   }
 }
+
+const BARE_LOOKUP = /^[^"'#\n]*?[:,[-] *(?=\{\{)/;
+
+/** YAML reads a lookup with no quotes as a mapping whose key is a mapping, and the parser does not say where. */
+function findBareLookup(text: string): { line: number; column: number } | undefined {
+  const starts = text.split('\n').map((line) => BARE_LOOKUP.exec(line.slice(0, MAX_LINE_EXAMINED))?.[0]);
+  const line = starts.findIndex(Boolean);
+  return line < 0 ? undefined : { line, column: starts[line]?.length ?? 0 };
+}
+
+const MAX_LINE_EXAMINED = 500;
 
 function explain(reason: string, line: string): { cause: string; remedy: string } {
   const cause = `this is not valid YAML: ${reason.replace(/\p{Cc}/gu, ' ')}`;
@@ -47,7 +59,7 @@ function explain(reason: string, line: string): { cause: string; remedy: string 
   if (/maxAliases|maxTotalMergeKeys/.test(reason)) return TOO_LARGE;
   if (/non-printable|null byte/.test(reason)) return { cause, remedy: 'Save the file as UTF-8 text.' };
   if (/^ *\t/.test(line)) return { cause, remedy: 'Indent with spaces, not tabs.' };
-  if (/(^|[^"']*[:,[-] *)\{\{/.test(line.slice(0, 500))) {
+  if (BARE_LOOKUP.test(line.slice(0, MAX_LINE_EXAMINED))) {
     return { cause, remedy: 'Put a value with a lookup in quotes, as "{{ params.sheet }}".' };
   }
   return { cause, remedy: 'Check the indentation, and put text that holds ": ", " #", brackets or braces in quotes.' };
@@ -73,9 +85,9 @@ export function checkExtent(document: unknown): void {
     }
     if (typeof value !== 'object' || value === null) return;
     if (path.length >= limits.MAX_NESTING) throw new Refusal({ ...TOO_DEEP, path });
-    for (const key of Object.keys(value)) {
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
       path.push(key);
-      characters += key.length;
+      if (typeof key === 'string') characters += key.length;
       // Anywhere but among the tasks, it would be dropped without a word.
       if (key === '__proto__' && (path.length !== 2 || path[0] !== 'tasks'))
         refuse(path, '__proto__ cannot be a name', 'Rename it.');

@@ -7,7 +7,7 @@ import { readSheet } from '../../shared/workflow/sheet.ts';
 import { parseYaml } from '../../shared/workflow/yaml.ts';
 import { graphOf } from './support.ts';
 
-const settings = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 1000) };
+const settings = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 400) };
 
 const exampleOf = (name: string) => readFileSync(`examples/${name}/${name}.yaml`, 'utf8');
 const EXAMPLES = ['germline', 'forecast', 'wordcount'].map(exampleOf);

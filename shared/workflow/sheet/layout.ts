@@ -29,7 +29,7 @@ function dataSection(rows: Row[]): Row[] {
  * A title is narrower than the table under it. A header with a name or two missing is too, and to take that for a title
  * would lose the first sample, so a row of several cells needs another sign.
  */
-function isTitle({ cells, line }: Row, below: Row[]): boolean {
+function isTitle({ cells, line, width }: Row, below: Row[]): boolean {
   const [next] = below;
   if (!next) return false;
   const first = cells[0] ?? '';
@@ -41,6 +41,9 @@ function isTitle({ cells, line }: Row, below: Row[]): boolean {
     return cells.length === 1 && below.length > 1 && (isNote || first.split(' ').length > 2);
   }
   if (wider === 0) return false;
+  // One word may as well head a single column, some of whose cells hold the separator.
+  const isLoneWord = width === 1 && /^\w+$/.test(first) && next.line === line + 1;
+  if (isLoneWord) return below.length > 1 && below.every((row) => row.width > 1);
   const widest = Math.max(...below.map((row) => row.cells.length));
   return filled === 1 || isNote || next.line > line + 1 || filled * 2 <= widest;
 }
