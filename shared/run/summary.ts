@@ -3,7 +3,9 @@ import type { RunState } from './state.ts';
 
 export function summaryOf(state: RunState): Summary {
   const { run, site, definition, status, attempt, attemptSequence, startedUs, endedUs, orders, heard } = state.facts;
-  const { name: workflow, notify } = definition.workflow;
+  const { name: workflow, notify: asked } = definition.workflow;
+  // Nobody is watching a run that a trigger started.
+  const notify = state.facts.trigger ? [...new Set([...(asked ?? []), 'failed' as const])] : asked;
   const counts = Object.fromEntries(Object.entries(state.net.counts).filter(([, count]) => count > 0));
   const wakeUs = nextWake(state);
   return {

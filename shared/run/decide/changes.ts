@@ -68,6 +68,14 @@ export function changeOfFiles({ recipe, inputs, forced }: Work, files: Seen['fil
     : undefined;
 }
 
+export function filesOf({ recipe: { inputs, outputs } }: Work): string[] {
+  return inputs || outputs ? [...Object.values(inputs ?? {}), ...Object.values(outputs ?? {})].filter(isFilePath) : [];
+}
+
+export function isSame(one: unknown, other: unknown): boolean {
+  return one === other || JSON.stringify(one) === JSON.stringify(other);
+}
+
 /** The software around a script decides its result as much as the script does. */
 function commandOf({ script, placement }: Recipe): Record<string, string | undefined> {
   return { script: script || undefined, modules: placement?.modules?.join(' '), container: placement?.container };

@@ -1,7 +1,6 @@
 import type { Seen } from '../../protocol/look.ts';
-import { isFilePath } from '../../workflow/graph.ts';
 import type { RunNode, RunState, Work } from '../state.ts';
-import { changeOfDefinition, changeOfFiles, changeOfLists, changeOfScript } from './changes.ts';
+import { changeOfDefinition, changeOfFiles, changeOfLists, changeOfScript, filesOf } from './changes.ts';
 import { about, type Draft } from './draft.ts';
 import { OFF_REASON, recipeOf } from './recipe.ts';
 import { Upstream } from './upstream.ts';
@@ -61,8 +60,4 @@ function reuse(draft: Draft, node: RunNode): string | undefined {
     for (const tasks of added ?? []) draft.emit({ type: 'plan.add', by: node.planned.id, tasks });
   });
   return refusal && `dependencies changed: what it added no longer fits: ${refusal.problems[0]?.cause}`;
-}
-
-function filesOf({ recipe: { inputs, outputs } }: Work): string[] {
-  return inputs || outputs ? [...Object.values(inputs ?? {}), ...Object.values(outputs ?? {})].filter(isFilePath) : [];
 }

@@ -2,8 +2,11 @@ import type { Command, PreviewStep, Reply, Request } from '../../protocol/comman
 import type { Decision } from '../decide.ts';
 import { hasEnded } from '../events.ts';
 import type { RunNode } from '../state.ts';
-import { begin, finishResume, reload, resume } from './attempts.ts';
-import { control } from './control.ts';
+import { begin } from './commands/begin.ts';
+import { carryOn } from './commands/carry-on.ts';
+import { control } from './commands/control.ts';
+import { reload } from './commands/reload.ts';
+import { finishResume, resume } from './commands/resume.ts';
 import { Denial, unknownRun } from './denial.ts';
 import type { Draft } from './draft.ts';
 import { settle } from './settle.ts';
@@ -30,11 +33,11 @@ function carryOut(draft: Draft, request: Request, command: Command): Reply {
     return (command.unattended ? undefined : lookOrPreview(draft, request)) ?? { kind: 'accepted', message };
   }
   if (command.kind === 'resume') {
-    const outcome = resume(draft, request, command);
-    if (outcome.kind !== 'begun') return outcome;
+    if (!hasEnded(draft.state.facts.status)) return carryOn(draft, request, command);
+    const before = resume(draft, request, command);
     const look = lookOrPreview(draft, { ...request, dryRun: undefined });
     if (look) return look;
-    const message = finishResume(draft, request, command, outcome.before);
+    const message = finishResume(draft, request, command, before);
     return request.dryRun ? previewOf(draft) : { kind: 'accepted', message };
   }
   const { status, run } = draft.state.facts;

@@ -1,5 +1,6 @@
 import { hasEnded } from '../events.ts';
 import { hasSucceeded, isOver } from '../gates.ts';
+import { listed } from '../listed.ts';
 import { offspringOf } from '../net/relatives.ts';
 import { nextStep } from '../net/steps.ts';
 import type { Gate, RunNode, RunState } from '../state.ts';
@@ -27,6 +28,7 @@ export function settle(draft: Draft): void {
   if (state.net.waits.size > 0) answerWaits(draft, deadlockOf(state));
   if (state.net.unwatched.size > 0) draft.emit({ type: 'site.watch', paths: [...state.net.unwatched] });
   noteLateness(draft);
+  haltIfStuck(draft);
   endIfOver(draft);
 }
 
@@ -78,9 +80,22 @@ function deadlockOf(state: RunState): string | undefined {
   if ([...net.open.values()].some(({ progress }) => !progress.open?.waits?.length)) return undefined;
   if (facts.halt) return `the run launches nothing more, because ${facts.halt}`;
   if (facts.cancel) return `the run was cancelled by ${facts.cancel}`;
-  if (net.timers.size > 0 || net.fileGates.size > 0) return undefined;
-  if ([...net.nodes.values()].some(({ progress }) => progress.hold && !isOver(progress.status))) return undefined;
-  return 'deadlock: every running node waits, and nothing else can start';
+  return mayBeMovedFromOutside(state) ? undefined : 'deadlock: every running node waits, and nothing else can start';
+}
+
+/** Not every cycle shows when its last task is added: one may run through each alternative of an `any`. */
+function haltIfStuck(draft: Draft): void {
+  const { net, facts } = draft.state;
+  if (net.open.size > 0 || net.counts.pending === 0 || facts.halt || facts.cancel) return;
+  if (facts.hold || facts.look || mayBeMovedFromOutside(draft.state)) return;
+  const stuck = [...net.nodes].filter(([, { progress }]) => progress.status === 'pending').map(([id]) => id);
+  draft.emit({ type: 'run.halt', cause: `of a deadlock: ${listed(stuck)} wait for each other` });
+}
+
+/** By a time, a file or a release. */
+function mayBeMovedFromOutside({ net }: RunState): boolean {
+  if (net.timers.size > 0 || net.fileGates.size > 0) return true;
+  return [...net.nodes.values()].some(({ progress }) => progress.hold && !isOver(progress.status));
 }
 
 function noteLateness(draft: Draft): void {

@@ -18,11 +18,13 @@ export function basisOf(model: Model, id: string): Map<string, string> {
 }
 
 export function makingsBehind(model: Model, id: string, need: TaskNeed): string {
+  const members = membersOf(model, id, need);
+  const isDeep = awaitsBroods(model, id, members, need);
   const describe = (member: string): string[] => [
     `${member}#${model.node(member).making?.stamp}`,
-    ...broodAwaited(model, id, member, need.until).flatMap(describe),
+    ...(isDeep ? model.broodOf(member) : []).flatMap(describe),
   ];
-  return membersOf(model, id, need).flatMap(describe).sort().join(' ');
+  return members.flatMap(describe).sort().join(' ');
 }
 
 const ON_MAKER: TaskNeed = { task: MAKER, until: 'done' };
@@ -35,7 +37,11 @@ function needsOf(model: Model, id: string): NeedSpec[] {
 function verdictOnNeed(model: Model, id: string, need: NeedSpec): Verdict {
   if ('atSeconds' in need) return model.nowUs >= model.scheduledUs + need.atSeconds * 1e6 ? 'met' : 'waiting';
   if ('file' in need) return model.found.has(need.file) ? 'met' : 'waiting';
-  if ('task' in need) return all(membersOf(model, id, need).map((member) => standing(model, id, member, need.until)));
+  if ('task' in need) {
+    const members = membersOf(model, id, need);
+    const isDeep = awaitsBroods(model, id, members, need);
+    return all(members.map((member) => standing(model, member, need.until, isDeep)));
+  }
   const verdicts = need.any.map((alternative) => verdictOnNeed(model, id, alternative));
   return verdicts.includes('met') ? 'met' : verdicts.includes('waiting') ? 'waiting' : 'never';
 }
@@ -47,7 +53,7 @@ function membersOf(model: Model, id: string, need: TaskNeed): string[] {
   return own.each && own.each === other.each ? [other.name + id.slice(own.name.length)] : model.idsOf(other);
 }
 
-function standing(model: Model, asker: string, id: string, until: TaskNeed['until']): Verdict {
+function standing(model: Model, id: string, until: TaskNeed['until'], isDeep: boolean): Verdict {
   const { status, signals } = model.node(id);
   const isOver = status !== 'pending' && status !== 'open';
   const isMet = {
@@ -58,14 +64,13 @@ function standing(model: Model, asker: string, id: string, until: TaskNeed['unti
     meter: signals.meter,
   }[until];
   if (!isMet && status !== 'off') return isOver ? 'never' : 'waiting';
-  return all(broodAwaited(model, asker, id, until).map((child) => standing(model, asker, child, until)));
+  return isDeep ? all(model.broodOf(id).map((child) => standing(model, child, until, true))) : 'met';
 }
 
 /** A task's dependants also wait for what it added, unless they are part of that themselves. */
-function broodAwaited(model: Model, asker: string, id: string, until: TaskNeed['until']): string[] {
-  if (until !== 'done' && until !== 'ended') return [];
-  for (let adder = model.adderOf(asker); adder; adder = model.adderOf(adder)) if (adder === id) return [];
-  return model.broodOf(id);
+function awaitsBroods(model: Model, asker: string, members: string[], { until }: TaskNeed): boolean {
+  for (let adder = model.adderOf(asker); adder; adder = model.adderOf(adder)) if (members.includes(adder)) return false;
+  return until === 'done' || until === 'ended';
 }
 
 function all(verdicts: Verdict[]): Verdict {

@@ -103,6 +103,8 @@ export class Referee {
       }
       case 'site.found':
         return world.expect(this.disk.has(`${WORKDIR}/${event.paths[0]}`), '3: a file that was found exists', about);
+      case 'run.halt':
+        return world.expect(event.cause.endsWith(' failed') || this.#isDeadlocked(), '8: a deadlock is real', about);
       case 'run.end':
         return this.#checkEnd(event);
     }
@@ -176,6 +178,13 @@ export class Referee {
     const isRight = !refusal && (status === 'finished') === (unfinished.length === 0);
     world.expect(isRight, '8: a run has finished only if every node has', () => `${status}: ${refusal ?? unfinished}`);
     world.count(`ended ${status}`);
+  }
+
+  /** Only tasks that were added can make a cycle. */
+  #isDeadlocked(): boolean {
+    const { model } = this;
+    const pending = model.ids().filter((id) => model.node(id).status === 'pending');
+    return model.additions.length > 0 && pending.every((id) => verdictOn(model, id) === 'waiting');
   }
 
   #realOf(id: string) {

@@ -8,6 +8,7 @@ import { submit } from '../../../shared/services/submit.ts';
 import type { Referee } from '../checks/referee.ts';
 import type { Cloud } from '../cloud/cloud.ts';
 import type { Disk } from '../site/disk.ts';
+import { Actor } from '../world/actor.ts';
 import { RUN, SITE, WORKDIR, type World } from '../world/world.ts';
 import { Author } from './author.ts';
 import type { Catalog } from './catalog.ts';
@@ -137,7 +138,7 @@ export class Operator {
   /** Sends it until it has an answer. */
   async #deliver(request: Request): Promise<boolean> {
     const { world, cloud } = this;
-    const looking = { files: this.disk.viewOf(), root: '/site', isPatient: false };
+    const looking = { files: this.disk.viewOf(), clock: new Actor(world, 'clockSkewed').clock, root: '/site', isPatient: false };
     const backend = {
       send: (_: string, sent: Request) => cloud.control(sent),
       ask: (_: string, question: Question) => question.kind === 'look' && takeLook(question.look, looking),

@@ -40,7 +40,11 @@ export class Fault extends Error {
   readonly code = 'EIO';
 
   constructor(what: string) {
+    // Taking a stack would be the dearest part of a fault.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     super(`simulated: ${what}`);
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 
