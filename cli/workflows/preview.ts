@@ -22,6 +22,10 @@ export interface WorkflowPreview {
 /** A file's graph, as far as it can be known here. A scatter whose sheet is not at hand is one placeholder node. */
 export async function previewWorkflow(file: string, given: Record<string, string> = {}): Promise<WorkflowPreview> {
   const loaded = await loadWorkflow(file);
+  if (loaded.workflow.triggers) {
+    const { checkTriggers } = await import('../../shared/triggers/check.ts');
+    located(() => checkTriggers(loaded.workflow), loaded.locate);
+  }
   return { loaded, ...located(() => preview(loaded, given), loaded.locate) };
 }
 

@@ -34,10 +34,15 @@ export function expand(plan: Plan): Graph {
     nodes,
     sources: catalog.sources,
     joins: () => joinsOf(catalog),
+    keyCellsOf: (node) => keyCellsOf(node as Node),
     valuesOf: (node, isDone) => valuesOf(catalog, node as Node, isDone),
     add: (tasks) => grow(catalog, tasks),
     resolve: (node, needs) => resolveNeeds(catalog, node as Node, needs),
   };
+}
+
+function keyCellsOf({ stage, row }: Node): { column: string; value: string }[] {
+  return stage.table.keyColumns.map((column) => ({ column: column.name.toLowerCase(), value: column.at(row) }));
 }
 
 function workdirOf(plan: Plan): string {

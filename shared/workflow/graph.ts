@@ -33,6 +33,8 @@ export interface Graph {
   readonly sources: readonly SheetSource[];
   /** How each task selects from each scatter that it needs. */
   joins(): Join[];
+  /** The cells that make up a node's key. None outside a scatter, or while it awaits its table. */
+  keyCellsOf(node: PlannedNode): { column: string; value: string }[];
   /** Computed on demand. `isDone` says which nodes of an optional need enter a list. */
   valuesOf(node: PlannedNode, isDone: (node: PlannedNode) => boolean): Values;
   /** Grows the graph, in time that follows the new tasks alone. Throws a `Refusal` and changes nothing if they are wrong. */

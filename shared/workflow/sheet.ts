@@ -36,6 +36,14 @@ export function readSheet(path: string, bytes: Uint8Array): Sheet {
     while (cells.length < columns.length) cells.push('');
     cells.length = columns.length;
   }
+  const last = rows.at(-1);
+  if (last && /^(grand )?totals?:?$/i.test(last.cells[0] ?? '') && last.cells.includes('')) {
+    throw refusal(
+      'the last row looks like a total, not a sample',
+      'Remove it, or fill in all of its cells.',
+      last.line,
+    );
+  }
   return { columns, rows: rows.map((row) => row.cells), lines: rows.map((row) => row.line) };
 }
 

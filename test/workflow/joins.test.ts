@@ -39,7 +39,11 @@ describe('the join rule', () => {
     expect(labelsOf(germline('B,1,b1,F\n'), 'merge[B]')).toEqual(['align[sample=B]']);
   });
 
-  test('reports each join', () => {
+  test('reports each join, and the cells of a key', () => {
+    expect(graph.keyCellsOf(nodeOf(graph, 'call[A_chr2]'))).toEqual([
+      { column: 'sample', value: 'A' },
+      { column: 'chr', value: 'chr2' },
+    ]);
     expect(graph.joins()).toContainEqual({ task: 'joint', on: 'call', columns: ['chr'] });
   });
 

@@ -21,6 +21,7 @@ test.each(
     'a title': `Run 42\n${CLEAN}`,
     'a padded title and a date': `Run 42,,\nDate:,2027-01-02,\n${CLEAN}`,
     'a title with commas over tabs': `Run 42, lanes 1, 2\n\n${CLEAN.replaceAll(',', '\t')}`,
+    'a Markdown fence': `\`\`\`csv\n${CLEAN}\`\`\`\n`,
     comments: `# made by hand, again\n${CLEAN}# the end\n`,
     'the header twice': CLEAN.replace('1e5', 'sample,lane,reads\n1e5'),
     'Illumina sections': `[Header],,\nDate,1/2/2027,\n\n[Reads]\n151\n[Data],,\n${CLEAN}`,
@@ -75,6 +76,7 @@ test.each([
 
 test.each([
   ['', 's.csv: the sheet has no header'],
+  [`${CLEAN}Total,1,\n`, 's.csv:4: the last row looks like a total'],
   ['[Header]\nDate,1\n', 'under [Data]'],
   ['id,v\na,1\nb,x,y\n', 's.csv:3: this row has 3 cells, and the header on line 1 has 2'],
   ['id,v\na,x,y\nb,x,y\n', 's.csv:2: this row has 3 cells'],

@@ -3,9 +3,9 @@ import { MAX_KEY_LENGTH } from '../limits.ts';
 import { type Path, refuse } from '../refuse.ts';
 import { at, type Column, type Table } from './model.ts';
 
-/** Headers are typed by hand, so `Sample ID` answers to `sample_id`. */
+/** Headers are typed by hand, so `Sample ID` and `SampleID` answer to `sample_id`. */
 export function columnId(name: string): string {
-  return name.toLowerCase().replace(/[\s_-]+/g, '_');
+  return name.toLowerCase().replace(/[\s_-]+/g, '');
 }
 
 export function findColumn(table: Pick<Table, 'columns'>, name: string, where: string, path: Path): Column {

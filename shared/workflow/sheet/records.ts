@@ -15,11 +15,16 @@ export function readRows(path: string, bytes: Uint8Array, delimiter: string, max
   for (const cells of readRecords(path, bytes, delimiter, maxRecords)) {
     const width = cells.length;
     while (cells.at(-1) === '') cells.pop();
-    if (cells.length > 0) rows.push({ cells, line, width });
+    if (cells.length > 0 && !isFence(cells)) rows.push({ cells, line, width });
     line++;
     for (const cell of cells) if (cell.includes('\n')) line += cell.split('\n').length - 1;
   }
   return rows;
+}
+
+/** What is left around a table that was copied from Markdown. */
+function isFence(cells: string[]): boolean {
+  return cells.length === 1 && /^```\w*$/.test(cells[0] ?? '');
 }
 
 function readRecords(path: string, bytes: Uint8Array, delimiter: string, to: number | undefined): string[][] {
