@@ -23,5 +23,5 @@ for (let round = 1, spacing = number / 4; spacing > 0.005; round++, spacing /= 4
   best = trials.sort((a, b) => errorOf(a) - errorOf(b))[0].guess;
 }
 
-writeFileSync(process.env.ROOT, `${best.toFixed(2)}\n`);
+writeFileSync(process.env.ROOT, `${best}\n`);
 await driver.close();

@@ -44,6 +44,6 @@ describe.concurrent('the examples', () => {
 
   test('driver finds a square root on one core', async ({ workspace }) => {
     await workspace.output('run', example('driver/driver.yaml'), '-j', '1');
-    expect(workspace.read('results/driver/root.txt')).toBe('1.41\n');
+    expect(Number(workspace.read('results/driver/root.txt'))).toBeCloseTo(Math.SQRT2, 2);
   });
 });
