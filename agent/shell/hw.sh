@@ -42,6 +42,8 @@ main() {
       say label "$1" "${text:0:max_text}" ;;
     init | complete | abort | msg)
       local text="$*"
+      # The wrapper does not read status files, but must start nothing more after a failure.
+      [[ $command != abort || ! ${HEADWATER_STATUS-} ]] || : >>"$HEADWATER_STATUS.abort"
       say child "$command" "${text:0:max_text}" ;;
     add) add "$@" ;;
     wait)

@@ -6,6 +6,7 @@ import { Troubles } from '../../troubles.ts';
 import type { Executor, Surroundings, Ticket } from '../executor.ts';
 import { Launchers, type Outcome } from './launchers.ts';
 import { oversee, type Running } from './oversight.ts';
+import { nextTurnLength, recordsOf, TURN_MS, type Turn } from './turn.ts';
 import { Waitlist } from './waitlist.ts';
 
 const POLL_MS = 25;
@@ -17,6 +18,9 @@ const STARTING = 'start a local try';
 export class LocalExecutor implements Executor {
   readonly #waitlist: Waitlist;
   readonly #running = new Map<Ticket, Running>();
+  /** Each holds a slot until its launcher is done, but for any time that a try of it has lent that. */
+  readonly #turns = new Set<Turn>();
+  #turnLength = 1;
   /** Tries whose `hw wait` is over, and that want their cores back. */
   readonly #returning = new Map<Running, () => void>();
   /** Launches that could not be started just now. */
@@ -108,12 +112,15 @@ export class LocalExecutor implements Executor {
 
   #poll(): boolean {
     const site = { clock: this.surroundings.clock, troubles: this.#troubles, config: this.config };
-    for (const running of this.#running.values()) oversee(running, site);
+    for (const turn of this.#turns) if (!turn.isCut && this.#nowMs() - turn.sinceMs > TURN_MS) this.#cut(turn);
+    for (const running of this.#running.values()) {
+      if (!running.turn || running.turn.isCut || running.turn.tickets.length === 1) oversee(running, site);
+    }
     for (const [ticket, untilMs] of [...this.#resting]) {
       if (untilMs <= this.#nowMs() && this.#resting.delete(ticket)) this.offer(ticket);
     }
     this.#fill();
-    return this.#running.size + this.#resting.size + this.#waitlist.size > 0;
+    return this.#turns.size + this.#running.size + this.#resting.size + this.#waitlist.size > 0;
   }
 
   /** Not before the rest of an order has been offered, or priorities would count for nothing. */
@@ -130,7 +137,10 @@ export class LocalExecutor implements Executor {
   #fill(): void {
     if (this.#isStopped) return;
     const free = { ...this.capacity };
-    for (const { ticket, isLent } of this.#running.values()) if (!isLent) occupy(free, ticket);
+    for (const { ticket, turn, isLent } of this.#running.values()) if (!turn && !isLent) occupy(free, ticket);
+    for (const { tickets } of this.#turns) {
+      if (!tickets.some((ticket) => this.#running.get(ticket)?.isLent)) occupy(free, tickets[0]);
+    }
     const fits = ({ launch }: Ticket) => launch.cpus <= free.cores && (launch.memoryMb ?? 0) <= free.memoryMb;
 
     for (const [running, proceed] of this.#returning) {
@@ -145,28 +155,53 @@ export class LocalExecutor implements Executor {
       const ticket = this.#waitlist.take(fits);
       if (!ticket) return;
       occupy(free, ticket);
-      this.#start(ticket);
+      // A turn takes at most half of its slot's share, so that the slots run dry together.
+      const share = Math.floor(this.#waitlist.size / (2 * this.capacity.cores));
+      this.#start([ticket, ...this.#waitlist.takeFollowers(ticket, Math.min(this.#turnLength - 1, share))]);
     }
   }
 
-  #start(ticket: Ticket): void {
-    const running: Running = { ticket, sinceMs: this.#nowMs(), launcher: 'busy' };
+  #start(tickets: Turn['tickets']): void {
+    const turn: Turn = { tickets, sinceMs: this.#nowMs() };
     try {
-      this.#launchers.run(ticket.folder, ticket.record(), (outcome) => this.#settle(running, outcome));
-      this.#running.set(ticket, running);
+      const records = recordsOf(turn, this.surroundings.clock.nowUs());
+      this.#launchers.run(tickets[0].folder, records, (outcome) => this.#endTurn(turn, outcome));
+      this.#turns.add(turn);
+      for (const ticket of tickets)
+        this.#running.set(ticket, { ticket, turn, sinceMs: turn.sinceMs, launcher: 'busy' });
     } catch (error) {
       this.#troubles.note(STARTING, error);
-      this.#rest(ticket);
+      for (const ticket of tickets) this.#rest(ticket);
     }
+  }
+
+  /** Reads the turn's news, and gives how many of it started. If one that is put back starts anyway, its claim tells. */
+  #cut(turn: Turn): number {
+    const members = turn.tickets.filter((ticket) => this.#running.get(ticket)?.turn === turn);
+    for (const ticket of members) ticket.refresh();
+    const left = members.filter((ticket) => ticket !== turn.tickets[0] && !ticket.claim && this.#running.has(ticket));
+    for (const ticket of left.reverse()) {
+      this.#running.delete(ticket);
+      this.#waitlist.add(ticket, 'first');
+    }
+    turn.isCut = true;
+    return turn.tickets.length - left.length;
+  }
+
+  #endTurn(turn: Turn, outcome: Outcome): void {
+    this.#turns.delete(turn);
+    this.#turnLength = nextTurnLength(this.#cut(turn), this.#nowMs() - turn.sinceMs);
+    if (turn.tickets[0].claim) this.#troubles.clear(STARTING);
+    for (const ticket of turn.tickets) {
+      const running = this.#running.get(ticket);
+      if (running?.turn === turn) this.#settle(running, outcome);
+    }
+    this.#fillSoon();
   }
 
   #settle(running: Running, outcome: Outcome): void {
     const { ticket } = running;
-    ticket.refresh();
-    if (this.#running.get(ticket) !== running) {
-      this.#troubles.clear(STARTING);
-      return;
-    }
+    running.turn = undefined;
     if (ticket.claim) {
       running.launcher = outcome.kind === 'done' && ticket.claim.wrapper.pid === outcome.pid ? 'done' : undefined;
       return;

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import type { Surroundings } from '../executor.ts';
 
-/** `done` means that the launcher has finished with its record, which it may have found claimed. */
+/** `done` means that the launcher has finished with its records, any of which it may have found claimed. */
 export type Outcome = { kind: 'done'; pid: number } | { kind: 'died'; reason: string };
 
 interface Launcher {
@@ -24,11 +24,11 @@ export class Launchers {
 
   constructor(private readonly surroundings: Surroundings) {}
 
-  run(folder: string, record: string, settle: (outcome: Outcome) => void): void {
+  run(folder: string, records: string, settle: (outcome: Outcome) => void): void {
     const index = this.#idle.findIndex((launcher) => launcher.folder === folder);
     const launcher = index < 0 ? this.#start(folder) : (this.#idle.splice(index, 1)[0] as Launcher);
     launcher.settle = settle;
-    launcher.pipes[0]?.write(record, 'latin1');
+    launcher.pipes[0]?.write(records, 'latin1');
   }
 
   stop(): void {

@@ -7,6 +7,7 @@ import { MARK } from '../../spool/status-lines.ts';
 import type { Troubles } from '../../troubles.ts';
 import type { Ticket } from '../executor.ts';
 import { livenessOf, signalGroup } from './liveness.ts';
+import type { Turn } from './turn.ts';
 
 /** A launch that has been given to a launcher, or found running. */
 export interface Running {
@@ -14,6 +15,8 @@ export interface Running {
   sinceMs: number;
   /** `busy`: one of our launchers has it, and will say when it is done. `done`: ours ran it, and has moved on. */
   launcher?: 'busy' | 'done';
+  /** While it is `busy`, the turn whose slot it is in. */
+  turn?: Turn;
   isLent?: boolean;
   isDoomed?: true;
   terminatedMs?: number;

@@ -26,13 +26,26 @@ export class Waitlist {
     return this.#waiting.size;
   }
 
-  add(ticket: Ticket): void {
-    const { folder } = ticket;
-    const priority = ticket.launch.placement?.priority ?? 0;
-    const lane = this.#lanes.find((other) => other.folder === folder && other.priority === priority);
-    if (lane) lane.tickets.push(ticket);
-    else this.#placeLast({ folder, priority, tickets: [ticket], head: 0 });
+  add(ticket: Ticket, place: 'first' | 'last' = 'last'): void {
+    const lane = this.#laneOf(ticket);
+    if (!lane) this.#placeLast({ folder: ticket.folder, priority: priorityOf(ticket), tickets: [ticket], head: 0 });
+    else if (place === 'last') lane.tickets.push(ticket);
+    else lane.tickets.splice(lane.head, 0, ticket);
     this.#waiting.add(ticket);
+  }
+
+  /** Those that are next in the lane of one just taken, for as long as they ask for just what it does. */
+  takeFollowers(first: Ticket, most: number): Ticket[] {
+    const followers: Ticket[] = [];
+    const lane = most > 0 ? this.#laneOf(first) : undefined;
+    while (lane && followers.length < most) {
+      this.#trim(lane);
+      const next = lane.tickets[lane.head];
+      if (next?.launch.cpus !== first.launch.cpus || next.launch.memoryMb !== first.launch.memoryMb) break;
+      followers.push(next);
+      this.delete(next);
+    }
+    return followers;
   }
 
   delete(ticket: Ticket): void {
@@ -58,6 +71,10 @@ export class Waitlist {
     return undefined;
   }
 
+  #laneOf(ticket: Ticket): Lane | undefined {
+    return this.#lanes.find(({ folder, priority }) => folder === ticket.folder && priority === priorityOf(ticket));
+  }
+
   #remove(ticket: Ticket, lane: Lane, passed: Ticket | undefined): Ticket {
     if (passed) this.#passes.set(passed, (this.#passes.get(passed) ?? 0) + 1);
     else if (this.#lanes.length > 1) this.#placeLast(lane);
@@ -76,4 +93,8 @@ export class Waitlist {
     lane.tickets = lane.tickets.slice(lane.head);
     lane.head = 0;
   }
+}
+
+function priorityOf({ launch }: Ticket): number {
+  return launch.placement?.priority ?? 0;
 }

@@ -1,6 +1,6 @@
 # Runs tries one after another: claims each, starts its command and records how it ended. Needs bash 4.2 and Linux.
 #
-#   wrapper.sh local FOLDER                     takes records from standard input, and prints a line after each
+#   wrapper.sh local FOLDER                     takes records from standard input, and prints a line after each turn
 #   wrapper.sh sge|slurm FOLDER MANIFEST PACK   takes this job's share of a manifest
 #
 # record.ts describes what it reads, and status-lines.ts what it writes. Commands are forked from this shell, so every
@@ -9,6 +9,8 @@
 set +aeu -Cf
 export -n SHELLOPTS BASHOPTS TIMEFORMAT
 hw_executor=$1 hw_folder=$2 hw_manifest=${3-} hw_pack=${4-}
+hw_head='hw_name hw_length hw_seconds hw_checks'
+[[ $hw_manifest ]] || hw_head="hw_turn $hw_head"
 hw_rs=$'\036' hw_tab=$'\t'
 TIMEFORMAT=${hw_rs}usage$hw_tab%3R$hw_tab%3U$hw_tab%3S
 

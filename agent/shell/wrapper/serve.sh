@@ -3,12 +3,18 @@
 
 hw_serve() {
   until [[ $hw_interrupted ]]; do
-    hw_fork_shell
-    { read -r -d "$hw_tab" hw_name hw_length hw_seconds hw_checks && read -r -N "$hw_length" hw_command; } || break
+    [[ $hw_shell ]] || hw_fork_shell
+    # shellcheck disable=SC2086
+    { read -r -d "$hw_tab" $hw_head && read -r -N "$hw_length" hw_command; } || break
+    # turn.ts says what hw_turn is. Before bash 5 there is no clock, and every follower is skipped.
+    if [[ $hw_turn == ??* && ( $hw_failed || ! $EPOCHREALTIME || ${EPOCHREALTIME/[.,]/} -gt ${hw_turn%?} ) ]]; then
+      [[ $hw_turn == *+ ]] || echo "$hw_rs"
+      continue
+    fi
     kill -0 "$hw_shell" || hw_fork_shell
 
     # Creating the status file is what entitles a wrapper to the try.
-    hw_notes='' hw_code=''
+    hw_notes='' hw_code='' hw_failed=''
     hw_line=${hw_rs}claim$hw_tab${EPOCHREALTIME:-$(date +%s.%N)}$hw_tab$hw_shell$hw_tab${hw_job:-$hw_shell}$hw_tab$hw_identity
     if { hw_status=$hw_folder/tries/$hw_name; echo "$hw_line"; } >"$hw_folder/tries/$hw_name" || hw_claim_again; then
       if [[ ! $hw_checks$hw_manifest && $hw_seconds == 0 ]] || hw_prepare; then
@@ -28,11 +34,12 @@ hw_serve() {
       hw_shell=''
       hw_line=$hw_notes${hw_rs}exit$hw_tab${EPOCHREALTIME:-$(date +%s.%N)}$hw_tab$hw_code
       { [[ ! $hw_manifest ]] && echo "$hw_line" >>"$hw_status"; } || hw_append "$hw_line"
+      [[ $hw_turn == *+ && ( $hw_code != 0 || $hw_notes == *"$hw_rs"fault* || -e $hw_status.abort ) ]] && hw_failed=1
       hw_status=''
     else
       hw_discard_shell
     fi
-    [[ $hw_manifest$hw_interrupted ]] || echo "$hw_rs"
+    [[ $hw_manifest$hw_interrupted || $hw_turn == *+ ]] || echo "$hw_rs"
   done
 }
 
@@ -58,6 +65,7 @@ hw_wait_on() {
 hw_discard_shell() {
   kill -KILL "$hw_shell"
   wait "$hw_shell"
+  hw_shell=''
 }
 
 # Returns false if the command is not to start.
