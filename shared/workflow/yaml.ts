@@ -1,4 +1,4 @@
-import { CORE_SCHEMA, FAILSAFE_SCHEMA, loadAll, mergeTag, type Schema, YAMLException } from 'js-yaml';
+import { CORE_SCHEMA, FAILSAFE_SCHEMA, loadAll, mergeTag, nullJsonTag, type Schema, YAMLException } from 'js-yaml';
 import { Refusal } from '../refusal.ts';
 import { isMapping } from './compile/shape.ts';
 import * as limits from './limits.ts';
@@ -6,7 +6,9 @@ import { type Path, refuse } from './refuse.ts';
 
 /** Parses YAML, or JSON, with every scalar as the text that was typed. */
 export function parseYaml(text: string, file: string): unknown {
-  const document = parse(text, file, FAILSAFE_SCHEMA);
+  // JSON puts all its text in quotes, so a bare null there is no text.
+  const isJson = /^\s*\{\s*"/.test(text);
+  const document = parse(text, file, isJson ? FAILSAFE_SCHEMA.withTags(nullJsonTag) : FAILSAFE_SCHEMA);
   checkExtent(document);
   const triggers = triggersOf(document);
   if (triggers.some((trigger) => trigger.event)) {
@@ -58,6 +60,8 @@ function explain(reason: string, line: string): { cause: string; remedy: string 
   if (/maxDepth/.test(reason)) return TOO_DEEP;
   if (/maxAliases|maxTotalMergeKeys/.test(reason)) return TOO_LARGE;
   if (/non-printable|null byte/.test(reason)) return { cause, remedy: 'Save the file as UTF-8 text.' };
+  if (line.includes('\u00a0')) return { cause, remedy: 'Replace the no-break space on this line with a plain one.' };
+  if (line.startsWith('```')) return { cause, remedy: 'Remove the ``` lines around the text.' };
   if (/^ *\t/.test(line)) return { cause, remedy: 'Indent with spaces, not tabs.' };
   if (BARE_LOOKUP.test(line.slice(0, MAX_LINE_EXAMINED))) {
     return { cause, remedy: 'Put a value with a lookup in quotes, as "{{ params.sheet }}".' };

@@ -8,6 +8,8 @@ test.each([
   // What is written, then the place, cause and remedy that its message must hold.
   ['', '1:1', 'there are no tasks', 'tasks: {'],
   ['- a', '1:1', 'cannot be a list', 'a mapping'],
+  ['{"tasks": {"a": {"run": null}}}', '1:', '"run" cannot be null', 'Leave it out'],
+  ['```yaml\ntasks: {}\n```', '1:', 'not valid YAML', '```'],
   ['tasks: [a]', '1:1', '`tasks` is a list', 'by its name'],
   ['task: {}', '1:1', 'no field "task"', '"tasks"'],
   ['tasks:\n  a: echo', '2:3', '"a" cannot be "echo"', 'a mapping'],

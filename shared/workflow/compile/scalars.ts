@@ -16,7 +16,7 @@ export function readName(value: Scalar, path: Path): string {
   const text = String(value);
   return NAME.test(text)
     ? text
-    : expected(text, path, `a name of up to ${MAX_NAME_LENGTH} letters, digits, _, - and .`);
+    : expected(text, path, `a name of up to ${MAX_NAME_LENGTH} letters, digits, dots, dashes and underscores`);
 }
 
 export function readInteger(value: Scalar, path: Path, least: number, most = 1_000_000): number {

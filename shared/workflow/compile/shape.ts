@@ -20,7 +20,7 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
 }
 
 function withoutBlanks(value: unknown): unknown {
-  if (value === '') return {};
+  if (value === '' || value === null) return {};
   if (!isMapping(value) || !Object.values(value).includes('')) return value;
   return Object.fromEntries(Object.entries(value).filter(([name, field]) => field !== '' || !MAY_BE_BLANK.has(name)));
 }
@@ -53,6 +53,8 @@ function problemsOf(issue: z.core.$ZodIssue, parent: Path): Problem[] {
   const name = path.length > 0 ? quote(String(path.findLast((step) => typeof step === 'string'))) : 'the file';
   const subject = typeof path.at(-1) === 'number' ? `an item of ${name}` : name;
   if (input === undefined) return [{ path, cause: `${subject} is missing`, remedy: `Give it ${expected}.` }];
+  if (input === null)
+    return [{ path, cause: `${subject} cannot be null`, remedy: `Leave it out, or give it ${expected}.` }];
   const found = Array.isArray(input) ? 'a list' : isMapping(input) ? 'a mapping' : quote(String(input));
   const hint = isMapping(input) ? ' Put text in quotes if it starts with { or holds ": ".' : '';
   return [{ path, cause: `${subject} cannot be ${found}`, remedy: `Give it ${expected}.${hint}` }];
