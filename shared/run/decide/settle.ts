@@ -1,11 +1,11 @@
 import { hasEnded } from '../events.ts';
-import { hasSucceeded, isOver } from '../gates.ts';
-import { listed } from '../listed.ts';
+import { hasSucceeded } from '../gates.ts';
 import { offspringOf } from '../net/relatives.ts';
 import { nextStep } from '../net/steps.ts';
-import type { Gate, RunNode, RunState } from '../state.ts';
+import type { Gate, RunNode } from '../state.ts';
 import { answerWaits } from './asks.ts';
 import { whyNever } from './blame.ts';
+import { deadlockOf, haltIfStuck } from './deadlock.ts';
 import { about, type Draft } from './draft.ts';
 import { launchReady } from './launch.ts';
 import { recall } from './recall.ts';
@@ -71,31 +71,6 @@ function retireBroods(draft: Draft): void {
     if (!adder) return;
     draft.emit({ type: 'plan.retire', by: adder.planned.id });
   }
-}
-
-/** Why no wait can ever end, if all that runs is waiting and nothing else can move the run. */
-function deadlockOf(state: RunState): string | undefined {
-  const { net, facts } = state;
-  if (facts.hold || facts.look || net.open.size > net.waits.size) return undefined;
-  if ([...net.open.values()].some(({ progress }) => !progress.open?.waits?.length)) return undefined;
-  if (facts.halt) return `the run launches nothing more, because ${facts.halt}`;
-  if (facts.cancel) return `the run was cancelled by ${facts.cancel}`;
-  return mayBeMovedFromOutside(state) ? undefined : 'deadlock: every running node waits, and nothing else can start';
-}
-
-/** Not every cycle shows when its last task is added: one may run through each alternative of an `any`. */
-function haltIfStuck(draft: Draft): void {
-  const { net, facts } = draft.state;
-  if (net.open.size > 0 || net.counts.pending === 0 || facts.halt || facts.cancel) return;
-  if (facts.hold || facts.look || mayBeMovedFromOutside(draft.state)) return;
-  const stuck = [...net.nodes].filter(([, { progress }]) => progress.status === 'pending').map(([id]) => id);
-  draft.emit({ type: 'run.halt', cause: `of a deadlock: ${listed(stuck)} wait for each other` });
-}
-
-/** By a time, a file or a release. */
-function mayBeMovedFromOutside({ net }: RunState): boolean {
-  if (net.timers.size > 0 || net.fileGates.size > 0) return true;
-  return [...net.nodes.values()].some(({ progress }) => progress.hold && !isOver(progress.status));
 }
 
 function noteLateness(draft: Draft): void {

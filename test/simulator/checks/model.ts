@@ -109,7 +109,8 @@ export class Model {
         this.#dropOrphans();
         break;
       case 'plan.add':
-        for (const task of event.tasks) this.additions.push({ by: event.by, task: this.catalog.lookUp(task.description) });
+        for (const task of event.tasks)
+          this.additions.push({ by: event.by, task: this.catalog.lookUp(task.description) });
         break;
       case 'plan.retire':
         this.#retire(event.by);
@@ -118,7 +119,8 @@ export class Model {
         for (const path of event.paths) this.found.add(path);
         break;
       case 'launch.recall':
-        for (const launch of event.killer ? event.launches : []) Object.assign(this.offers.get(launch) ?? {}, { isKilled: true });
+        for (const launch of event.killer ? event.launches : [])
+          Object.assign(this.offers.get(launch) ?? {}, { isKilled: true });
         break;
       case 'run.halt':
         this.run.isHalted = true;
@@ -161,7 +163,8 @@ export class Model {
         break;
       case 'node.abort':
         if (!event.off) node.status = 'skipped';
-        else if (event.off.recipe.id === node.result?.stamp) Object.assign(node, { status: 'off', making: node.result });
+        else if (event.off.recipe.id === node.result?.stamp)
+          Object.assign(node, { status: 'off', making: node.result });
         else node.result = this.#make(node, 'off', event.off.recipe.id);
         break;
       case 'node.failed':
@@ -207,7 +210,8 @@ export class Model {
   }
 
   #dropOrphans(): void {
-    for (const { by } of this.additions) if (!this.ids().includes(by)) this.additions = this.additions.filter((next) => next.by !== by);
+    for (const { by } of this.additions)
+      if (!this.ids().includes(by)) this.additions = this.additions.filter((next) => next.by !== by);
   }
 }
 

@@ -14,7 +14,9 @@ export function basisOf(model: Model, id: string): Map<string, string> {
   const leaves = needsOf(model, id).flatMap((need) => ('any' in need ? need.any : need));
   const isAlternative = (need: NeedSpec) => !needsOf(model, id).includes(need);
   const used = leaves.filter((need) => !isAlternative(need) || verdictOnNeed(model, id, need) === 'met');
-  return new Map(used.filter((need) => 'task' in need).map((need) => [JSON.stringify(need), makingsBehind(model, id, need)]));
+  return new Map(
+    used.filter((need) => 'task' in need).map((need) => [JSON.stringify(need), makingsBehind(model, id, need)]),
+  );
 }
 
 export function makingsBehind(model: Model, id: string, need: TaskNeed): string {

@@ -63,7 +63,8 @@ export class Referee {
     for (const [id, text] of this.#explanations()) {
       const { status, isHeld } = model.node(id);
       const isKept = status === 'pending' && (isHeld || model.run.isHeld) && !model.run.isCancelled;
-      if (isKept && verdictOn(model, id) === 'met') world.expect(/held|hold/.test(text), '8: why names the hold', () => text);
+      if (isKept && verdictOn(model, id) === 'met')
+        world.expect(/held|hold/.test(text), '8: why names the hold', () => text);
     }
   }
 
@@ -74,7 +75,9 @@ export class Referee {
   #explanations(): Map<string, string> {
     const state = this.#commits.reduce<RunState | undefined>(applyCommit, undefined) as RunState;
     const { nowUs } = this.model;
-    return new Map([...state.net.nodes].map(([id, node]) => [id, renderExplanation(explain(state, node, { nowUs })).join('\n')]));
+    return new Map(
+      [...state.net.nodes].map(([id, node]) => [id, renderExplanation(explain(state, node, { nowUs })).join('\n')]),
+    );
   }
 
   #check(event: RunEvent): void {
@@ -98,7 +101,8 @@ export class Referee {
       case 'node.reuse':
         return this.#checkReuse(event.node);
       case 'node.abort': {
-        const isRight = event.off || model.run.isHalted || model.run.isCancelled || verdictOn(model, event.node) === 'never';
+        const isRight =
+          event.off || model.run.isHalted || model.run.isCancelled || verdictOn(model, event.node) === 'never';
         return world.expect(isRight, '6: a node is skipped only for a reason', about);
       }
       case 'site.found':
@@ -148,7 +152,12 @@ export class Referee {
     }
     if (event.type === 'node.completed') world.expect(real?.end === 'succeeded', '6: only a success is done', about);
     else if (real?.end === 'crashed') return;
-    else world.expect(real?.end === 'failed', kind === 'lost' ? '5: only a killed wrapper is lost' : '6: only a failure fails', about);
+    else
+      world.expect(
+        real?.end === 'failed',
+        kind === 'lost' ? '5: only a killed wrapper is lost' : '6: only a failure fails',
+        about,
+      );
     world.expect(making?.heard.length === real?.signals.length, '1: every signal reaches the log', about);
   }
 

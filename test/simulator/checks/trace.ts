@@ -14,9 +14,18 @@ export function checkTraces(world: World, { commits, traces, publishedAttempt }:
     const stored = traces.get(attempt)?.text ?? '';
     world.expect(stored === TRACE_HEADER + own.map(renderRows).join(''), '7: the trace is the log', () => stored);
 
-    const rows = stored.split('\n').slice(1, -1).map((line) => line.split('\t'));
-    world.expect(rows.every((cells) => cells.length === columns), '9: a value stays in its cell', () => stored);
-    const told = own.flatMap(({ events }) => events.map(({ type }) => type)).filter((type) => /^(run|node|operator|cache)\./.test(type));
+    const rows = stored
+      .split('\n')
+      .slice(1, -1)
+      .map((line) => line.split('\t'));
+    world.expect(
+      rows.every((cells) => cells.length === columns),
+      '9: a value stays in its cell',
+      () => stored,
+    );
+    const told = own
+      .flatMap(({ events }) => events.map(({ type }) => type))
+      .filter((type) => /^(run|node|operator|cache)\./.test(type));
     world.expect(rows.map((cells) => cells[2]).join() === told.join(), '7: each event has its row', () => stored);
     for (const [timestamp = ''] of rows) {
       world.expect(timestamp > latest, '7: timestamps increase', () => timestamp);

@@ -34,7 +34,8 @@ export class Agents {
   deliver(message: Order | Sync | Ping): void {
     const { world } = this;
     const awake = [...this.#running].filter(([actor]) => actor.frozenUntilMs <= world.nowMs);
-    if (awake.length === 0) return void world.timeline.after(world.random.between(500, 2000), () => this.deliver(message));
+    if (awake.length === 0)
+      return void world.timeline.after(world.random.between(500, 2000), () => this.deliver(message));
     world.say(() => `agent < ${JSON.stringify({ ...message, run: undefined, info: undefined, texts: undefined })}`);
     world.random.pick(awake)[1].deliver(message);
   }
@@ -47,7 +48,12 @@ export class Agents {
       world.say(() => `${host}: ${message}`);
       world.expect(EXPECTED_WARNING.test(message), 'the agent warns only of faults', () => message);
     };
-    const surroundings = { files: this.disk.viewOf(actor), clock: actor.clock, randomId: () => world.random.id(), warn };
+    const surroundings = {
+      files: this.disk.viewOf(actor),
+      clock: actor.clock,
+      randomId: () => world.random.id(),
+      warn,
+    };
     const agent = new Agent({
       ...surroundings,
       ...{ host, root: '/site', spool: '/site/spool', config: this.#config, gatherMs: world.random.pick([0, 500]) },

@@ -94,7 +94,9 @@ export class Disk {
       list: (folder) => {
         check();
         const names = [...(this.#folders.get(folder) ?? [])];
-        return names.filter((name) => this.#files.get(`${folder}/${name}`)?.shown ?? this.isFolder(`${folder}/${name}`));
+        return names.filter(
+          (name) => this.#files.get(`${folder}/${name}`)?.shown ?? this.isFolder(`${folder}/${name}`),
+        );
       },
       makeFolder: (path) => change(() => this.makeFolder(path)),
       write: (path, content) => change(() => this.put(path, content.toString())),

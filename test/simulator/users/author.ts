@@ -76,7 +76,9 @@ export class Author {
       failureRate: this.#failureRate,
       limit: random.chance(0.25) ? random.pick(['mutex', 'pair'] as const) : undefined,
       signals: random.chance(0.4),
-      waitsFor: random.chance(0.06) ? { task: random.pick(this.#names), until: random.pick(['done', 'event']) } : undefined,
+      waitsFor: random.chance(0.06)
+        ? { task: random.pick(this.#names), until: random.pick(['done', 'event']) }
+        : undefined,
       adds: adds ? (node) => this.#broods(name, node, depth + 1) : undefined,
     };
   }
@@ -106,6 +108,9 @@ export class Author {
 
   #need({ name, program }: TaskSpec): TaskNeed {
     const untils: TaskNeed['until'][] = ['done', 'done', 'done', 'done', 'ended', 'ended', 'started'];
-    return { task: name, until: this.random.pick(program?.signals ? [...untils, 'event', 'event', 'meter', 'meter'] : untils) };
+    return {
+      task: name,
+      until: this.random.pick(program?.signals ? [...untils, 'event', 'event', 'meter', 'meter'] : untils),
+    };
   }
 }

@@ -53,7 +53,10 @@ function taskOf(catalog: Catalog, task: TaskSpec) {
   return {
     ...shape,
     run: `work ${catalog.numberOf(program)}`,
-    env: { ...(task.usesParam && { VALUE: '{{ params.value }}' }), ...(each && each !== 'list' && { CELL: '{{ row.cell }}' }) },
+    env: {
+      ...(task.usesParam && { VALUE: '{{ params.value }}' }),
+      ...(each && each !== 'list' && { CELL: '{{ row.cell }}' }),
+    },
     outputs: { OUT: outputOf(name, each ? '{{ key }}' : '') },
     retries: task.retries ?? 0,
     ...(task.hasInput && { inputs: { IN: INPUT } }),

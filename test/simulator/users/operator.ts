@@ -96,7 +96,12 @@ export class Operator {
       return this.#send({ kind: 'reload', definition: definitionOf(this.catalog, this.#spec) });
     }
     const nodes = [this.#selector()];
-    const [name, value] = random.pick([['ready', 'set'], ['ready', 'clear'], ['step', '2'], ['note', anyValue(random)]]);
+    const [name, value] = random.pick([
+      ['ready', 'set'],
+      ['ready', 'clear'],
+      ['step', '2'],
+      ['note', anyValue(random)],
+    ]);
     const controls: Control[] = [
       { kind: 'hold', nodes: random.pick([nodes, []]) },
       { kind: 'release', nodes: random.pick([nodes, []]) },
@@ -126,7 +131,13 @@ export class Operator {
 
   async #send(command: Command, dryRun?: true): Promise<boolean> {
     const { world } = this;
-    const request: Request = { id: world.random.id(), who: 'operator', reason: anyValue(world.random), command, dryRun };
+    const request: Request = {
+      id: world.random.id(),
+      who: 'operator',
+      reason: anyValue(world.random),
+      command,
+      dryRun,
+    };
     const isAccepted = await this.#deliver(request);
     if (isAccepted && !dryRun) {
       this.#accepted.push(request);
@@ -138,7 +149,12 @@ export class Operator {
   /** Sends it until it has an answer. */
   async #deliver(request: Request): Promise<boolean> {
     const { world, cloud } = this;
-    const looking = { files: this.disk.viewOf(), clock: new Actor(world, 'clockSkewed').clock, root: '/site', isPatient: false };
+    const looking = {
+      files: this.disk.viewOf(),
+      clock: new Actor(world, 'clockSkewed').clock,
+      root: '/site',
+      isPatient: false,
+    };
     const backend = {
       send: (_: string, sent: Request) => cloud.control(sent),
       ask: (_: string, question: Question) => question.kind === 'look' && takeLook(question.look, looking),
