@@ -79,6 +79,13 @@ export async function startStack(bench: Bench, isMetered: boolean) {
       return usage;
     },
 
+    /** Only sweep looks at the dead-letter queues. */
+    untilSwept(): Promise<void> {
+      return new Promise((resolve) => {
+        line.onReply = ({ action }) => action === 'GetQueueAttributes' && resolve();
+      });
+    },
+
     async stop(): Promise<void> {
       line.close();
       await deployment.stop();

@@ -46,8 +46,9 @@ async function againstEmbedded(bench: Bench, stack: BenchStack): Promise<void> {
 async function idle(bench: Bench, stack: BenchStack): Promise<void> {
   const minutes = bench.quick ? 1 : 2;
   const usage = await stack.withAgent(CORES, async () => {
-    // The first sweep is a cold one.
-    await pause(bench.quick ? 5000 : 65_000);
+    // From halfway between two sweeps, each minute holds exactly one.
+    await stack.untilSwept();
+    await pause(30_000);
     return stack.meter(() => pause(minutes * 60_000));
   });
   const dollars = (dollarsOf(usage) / minutes) * MINUTES_A_MONTH + UNSEEN_DOLLARS_A_MONTH;

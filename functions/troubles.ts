@@ -41,7 +41,8 @@ export async function deadLetters({ deployment, sqs }: Post): Promise<Trouble[]>
       subject: `${deployment.stack}: messages could not be handled`,
       text:
         `Dead letters in ${QueueUrl}: ${count}. The functions' logs say why.\n` +
-        'Orders and reports are sent again by themselves; a notice is not. Purge the queue to be told of the next one.',
+        'Orders and reports are sent again by themselves. A notice is not, nor is the event of a trigger, whose run ' +
+        '"headwater run NAME" starts. Purge the queue to be told of the next one.',
     });
   }
   return troubles;

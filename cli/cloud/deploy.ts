@@ -2,6 +2,8 @@ import { createInterface } from 'node:readline/promises';
 import { APP_OUTPUT, checkNames, DEFAULT_STACK, sitesOf } from '../../shared/aws/deployment.ts';
 import { findDeployment, findStack, openDeployment } from '../../shared/aws/stacks.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { hasEnded } from '../../shared/run/events.ts';
+import { openDeployedBackend } from './backend.ts';
 import { findCdk, runCdk } from './cdk.ts';
 
 export interface DeployOptions {
@@ -51,6 +53,17 @@ async function checkStack(stack: string, added: string[], removed: string[]): Pr
   }
   const left = [...sites, ...added].filter((site) => !removed.includes(site));
   if (deployment) checkNames(stack, left);
+  if (removed.length > 0) await checkNoLiveRuns(stack, removed);
+}
+
+async function checkNoLiveRuns(stack: string, sites: string[]): Promise<void> {
+  const runs = await (await openDeployedBackend(stack)).list();
+  const live = runs.find(({ site, status }) => sites.includes(site) && !hasEnded(status));
+  if (!live) return;
+  throw new Refusal({
+    cause: `the run ${live.run.id} is ${live.status} on the site ${live.site}`,
+    remedy: "Let the site's runs end, or cancel them while its agent is there to stop their jobs.",
+  });
 }
 
 async function confirmBootstrap(): Promise<void> {

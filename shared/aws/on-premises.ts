@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
-import { ProxyAgent } from 'proxy-agent';
 import { systemClock } from '../clock.ts';
 import { Refusal } from '../refusal.ts';
+import { RoutingAgent } from './proxy.ts';
 import { clientSettings } from './settings.ts';
 
 /** The SDK renews credentials this long before they expire. */
@@ -12,7 +12,7 @@ const CREDENTIALS_DEADLINE_MS = 60_000;
 
 /** Client settings for a host outside AWS: the usual proxy variables, a custom CA, and credentials that change. */
 export function onPremisesSettings(silenceMs?: number) {
-  const agent = new ProxyAgent({ keepAlive: true, ca: readCertificates() });
+  const agent = new RoutingAgent({ keepAlive: true, ca: readCertificates() });
   const withAgent = (settings: ReturnType<typeof clientSettings>) => ({
     ...settings,
     requestHandler: { ...settings.requestHandler, httpAgent: agent, httpsAgent: agent },

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { SendMessageCommand, type SQSClient } from '@aws-sdk/client-sqs';
 import type { Sites } from '../services/ports.ts';
 import type { Bucket } from './bucket.ts';
-import type { Deployment, Resources } from './deployment.ts';
+import { type Deployment, type Resources, sitesOf } from './deployment.ts';
 import { seal, unseal } from './envelope.ts';
 import { type Direction, folders, queueUrl } from './names.ts';
 
@@ -43,7 +43,10 @@ export function channel({ deployment, sqs, bucket }: Post, site: string, directi
 
 export function sqsSites(post: Post): Sites {
   return {
-    send: (site, message) =>
-      channel(post, site, 'orders').send(message.kind === 'question' ? message.id : message.run.uid, message),
+    async send(site, message) {
+      // A site that has been removed has no queue, and its ended runs must still be swept to their rest.
+      if (!sitesOf(post.deployment).includes(site)) return;
+      await channel(post, site, 'orders').send(message.kind === 'question' ? message.id : message.run.uid, message);
+    },
   };
 }

@@ -46,9 +46,11 @@ test('cdk deploy adds a site and keeps the one that is there', async () => {
   expect(await refusal('agent', '--stack', 'Lab', '--site', 'hcp')).toContain('has no site "hcp"');
 });
 
-test('a site goes only when it is named, and never the last', async () => {
+test('a site goes only when it is named, and never the last or one with a live run', async () => {
   const remove = ['deploy', '--stack', 'Lab', '--yes', '--remove-site'];
   expect(await refusal(...remove, 'hcp')).toContain('has no site "hcp" to remove');
+  await workspace.output('run', 'flow.yaml', '--stack', 'Lab', '--site', 'hpc', '--id', 'live', '--detach');
+  expect(await refusal(...remove, 'hpc')).toContain('the run live is running on the site hpc');
   await workspace.output(...remove, 'annex');
   expect(await sites()).toBe('hpc');
   expect(await refusal(...remove, 'hpc')).toContain('a stack needs a site');

@@ -96,7 +96,7 @@ describe.runIf(available('LocalStack', Boolean(endpoint)))('on LocalStack', () =
     const { QueueUrl } = await sqs.send(
       new CreateQueueCommand({ QueueName: queueName(stack, 'hpc', 'orders'), Attributes: { FifoQueue: 'true' } }),
     );
-    const deployment = { stack, TraceBucket: bucket.name, DeadLetterQueue: QueueUrl } as Deployment;
+    const deployment = { stack, Sites: 'hpc', TraceBucket: bucket.name, DeadLetterQueue: QueueUrl } as Deployment;
     const orders = ['same', 'same', noise(4_000_000), '\0\x1b\uFFFE\uFFFF\uD800'].map(
       (text): ToSite => ({
         kind: 'order',

@@ -75,6 +75,12 @@ test("the proxy and the site's CA serve every call, the one for credentials too"
   expect(calls).toEqual(['base sts', 'assumed sqs']);
 });
 
+test('a proxy may be named without its scheme', async () => {
+  setEnvironment({ https_proxy: `127.0.0.1:${proxyPort}` });
+  await call();
+  expect(calls).toEqual(['test sqs']);
+});
+
 test('without the CA the server is not trusted, and a CA file that cannot be read is refused', async () => {
   setEnvironment({ AWS_CA_BUNDLE: '' });
   await expect(call()).rejects.toThrow(/self.signed certificate/);

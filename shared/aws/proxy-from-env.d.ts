@@ -1,0 +1,4 @@
+declare module 'proxy-from-env' {
+  /** Empty for a URL that is to be reached directly. */
+  export function getProxyForUrl(url: string): string;
+}
