@@ -9,6 +9,7 @@ const SECTIONS: Record<string, () => Promise<(bench: Bench) => Promise<void>>> =
   peers: async () => (await import('./peers.ts')).peers,
   scale: async () => (await import('./scale.ts')).scale,
   features: async () => (await import('./features.ts')).features,
+  page: async () => (await import('./page.ts')).page,
   cluster: async () => (await import('./cluster.ts')).cluster,
   cloud: async () => (await import('./cloud.ts')).cloud,
 };

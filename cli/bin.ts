@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { accessSync, constants, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { Script } from 'node:vm';
 
 // Starts the bundled program from V8's code cache, since compiling it takes longer than a short run does. Each command
@@ -18,6 +18,7 @@ if (!cachedData || script.cachedDataRejected) process.once('exit', (code) => cod
 script.runInThisContext()(require, filename);
 
 function save(): void {
+  mkdirSync(`${__dirname}/cache`, { recursive: true });
   accessSync(`${__dirname}/cache`, constants.W_OK);
   const draft = `${cache}.${Math.random()}`;
   writeFileSync(draft, script.createCachedData(), { flush: true });

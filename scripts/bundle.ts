@@ -1,8 +1,11 @@
 import { type BuildOptions, build } from 'esbuild';
 
+/** The folders of the libraries that have gone into a bundle. */
+export const bundledPackages = new Set<string>();
+
 /** Bundles for Node, with every library inside: one file loads far sooner than a tree of modules. */
 export async function bundle(options: BuildOptions): Promise<void> {
-  await build({
+  const { metafile } = await build({
     bundle: true,
     platform: 'node',
     target: 'node20.19',
@@ -17,5 +20,10 @@ export async function bundle(options: BuildOptions): Promise<void> {
     },
     logLevel: 'warning',
     ...options,
+    metafile: true,
   });
+  for (const input of Object.keys(metafile.inputs)) {
+    const folder = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0];
+    if (folder) bundledPackages.add(folder);
+  }
 }

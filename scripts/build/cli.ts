@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Plugin } from 'esbuild';
@@ -53,7 +53,6 @@ async function buildProgram(): Promise<void> {
 }
 
 async function fillCodeCache(): Promise<void> {
-  mkdirSync('dist/cli/cache');
   const tasks = {
     part: { each: ['a', 'b'], outputs: { OUT: '{{ key }}' }, run: 'touch "$OUT"' },
     whole: { needs: ['part'], run: 'true' },
