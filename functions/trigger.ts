@@ -88,7 +88,7 @@ async function start(ports: TriggerPorts, pushed: Pushed, trigger: Trigger, twin
   const bytes =
     delivery && occasion.upload && !(await ports.log.last(runId)) && (await ports.uploads.read(occasion.upload));
   const files = bytes ? { [delivery]: Buffer.from(bytes).toString('base64') } : undefined;
-  const request = { id: newUid(), who: occasion.description, command: { ...start, uid: newUid(), files } };
+  const request = { id: newUid(), who: 'trigger', command: { ...start, uid: newUid(), files } };
   const { reply } = await ports.advance(runId, { kind: 'request', request });
   if (reply?.kind !== 'refused' || reply.code === 'repeat') return;
   if (reply.code !== 'exists') throw new Refusal(reply.problems);
