@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { expect } from 'vitest';
 import { addressOf } from '../../bench/page/browser.ts';
 import type { RunPulse } from '../../cli/pages/views.ts';
+import type { Dag } from '../../shared/views/page/dag.ts';
 import type { Grid } from '../../shared/views/page/grid.ts';
 import type { Resources } from '../../shared/views/page/resources.ts';
 import type { Timeline } from '../../shared/views/page/timeline.ts';
@@ -100,6 +101,27 @@ test('the critical path follows the need that was met last, through signals and 
   expect(rows.map(({ name }) => name)).toEqual(['model', 'post', 'slow', 'last']);
   expect(critical.nodes).toBe(total);
   for (const { spans } of rows) expect(spans.map(({ kind }) => kind)).toEqual(['waiting', 'running']);
+});
+
+test('tasks that a run adds join its DAG and its critical path', async ({ workspace }) => {
+  workspace.write('more.yaml', 'tasks: { added: { needs: [adder], run: "true" } }');
+  workspace.workflow(`
+    tasks:
+      adder: { run: '${awaitFile('go')}; hw add more.yaml' }
+      last: { needs: [adder], run: "true" }`);
+  const running = workspace.run();
+  await workspace.untilStatuses({ adder: 'running' });
+  const { view } = await serve(workspace);
+  const boxes = async () => (await view<Dag>('/dag')).boxes.map(({ task, counts }) => [task, counts]);
+  const path = async () => (await view<Timeline>('/timeline', 'by=critical')).rows.map(({ name }) => name);
+  expect(Object.fromEntries(await boxes())).toEqual({ adder: { running: 1 }, last: { pending: 1 } });
+  expect(await path()).toEqual(['adder']);
+
+  workspace.write('go');
+  await running;
+  expect(await view<RunPulse>('')).toMatchObject({ status: 'finished' });
+  expect(Object.fromEntries(await boxes())).toEqual({ adder: { done: 1 }, added: { done: 1 }, last: { done: 1 } });
+  expect(await path()).toEqual(['adder', 'added', 'last']);
 });
 
 test('the grid joins scatters by their key columns, and resources count every try', async ({ workspace }) => {

@@ -1,6 +1,6 @@
 import { useContext, useEffect } from 'preact/hooks';
 import type { RunList, RunRow } from '../../shared/views/page/runs.ts';
-import { formatDuration, plural } from '../../shared/views/words.ts';
+import { formatCount, formatDuration } from '../../shared/views/words.ts';
 import { Link, PlaceContext } from '../parts/place.tsx';
 import { Bar, Icon, Status, Tally } from '../parts/status.tsx';
 import { formatMoment } from '../parts/words.ts';
@@ -24,7 +24,7 @@ export function RunsPage() {
       <header class="summary">
         <div class="line">
           <h1>Runs</h1>
-          <span class="quiet grow">{data && plural(data.total, 'run')}</span>
+          <span class="quiet grow">{data && formatCount(data.total)}</span>
           <Search label="Find a run" />
         </div>
         {data?.sites.map(({ site, agent, isWell }) => (

@@ -81,20 +81,30 @@ function SamplesView({ source, place: { status, search } }: ViewProps) {
   const [range, onScroll] = useRange();
   const [axis, setAxis] = useState<string>();
   const fetched = useView<Grid>(source, 'grid', { ...range, axis, status, search });
-  const { axes = [], axis: shown = '', total } = fetched.data ?? {};
+  const { axes = [], axis: shown = '', total, tasks = [], taskCount = 0 } = fetched.data ?? {};
+  if (fetched.data && axes.length === 0) {
+    return (
+      <p class="blank">
+        This run has no scatter so far. A task with "each" gets a column here, and each of its keys a row.
+      </p>
+    );
+  }
   return (
     <>
       <div class="toolbar">
         <Search label="Find a row" />
         <Choice label="Rows" options={axes.map((name) => [name, `By ${name}`])} value={shown} onChange={setAxis} />
         <Chip filter="status" />
-        <span class="quiet">{total !== undefined && plural(total, 'row')}</span>
+        <span class="quiet">
+          {total !== undefined && plural(total, 'row')}
+          {taskCount > tasks.length && `, for the first ${tasks.length} of ${plural(taskCount, 'task')}`}
+        </span>
       </div>
       <List
         label="Samples"
         {...{ fetched, onScroll }}
         filter={[axis, status, search]}
-        empty={axes.length > 0 ? 'No row matches.' : 'No task of this run has "each", so there are no rows to show.'}
+        empty="No row matches."
         head={(grid) => <GridHead grid={grid} />}
         cells={(row) => <GridCells row={row} />}
       />

@@ -13,7 +13,7 @@ export function ResourceTable({ resources: { tasks } }: { resources: Resources }
     <table class="resources">
       <thead>
         <tr>
-          <th>Task</th>
+          <th class="key">Task</th>
           <th class="figure count">Tries</th>
           <th class="figure time">Core-hours</th>
           <th class="figure time">Median wait</th>

@@ -40,5 +40,6 @@ const CHARACTER_WIDTH = 7.6;
 
 function sizeOf({ task, total }: Box) {
   const characters = task.length + (total > 1 ? String(total).length + 2 : 0);
-  return { width: Math.round(Math.min(240, Math.max(108, characters * CHARACTER_WIDTH + 24))), height: 60 };
+  const threeCounts = 3 * (20 + String(total).length * CHARACTER_WIDTH);
+  return { width: 24 + Math.round(Math.min(216, Math.max(threeCounts, characters * CHARACTER_WIDTH))), height: 60 };
 }

@@ -9,7 +9,9 @@ export interface Grid extends Window<GridRow> {
   /** The key columns to choose from, the one that most tasks share first. */
   axes: string[];
   axis?: string;
+  /** The first of them, and how many there are. */
   tasks: string[];
+  taskCount: number;
 }
 
 export interface GridRow {
@@ -37,11 +39,12 @@ interface Axis {
 }
 
 const MAX_SHOWN_IN_CELL = 6;
+const MAX_TASKS = 60;
 
 export function gridOf(state: RunState, { axis: name, search, status }: GridFilter, range: Range): Grid {
   const axes = axesOf(state);
   const axis = axes.find((candidate) => candidate.name === name) ?? axes[0];
-  const tasks = [...(axis?.tasks ?? [])];
+  const tasks = [...(axis?.tasks ?? [])].slice(0, MAX_TASKS);
   const isFound = searchFor(search);
   const hasStatus = ({ progress }: RunNode) => shownStatus(progress) === status;
   const rows = [...(axis?.rows ?? [])].filter(([key, nodes]) => isFound(key) && (!status || nodes.some(hasStatus)));
@@ -49,6 +52,7 @@ export function gridOf(state: RunState, { axis: name, search, status }: GridFilt
     axes: axes.map((candidate) => candidate.name),
     axis: axis?.name,
     tasks,
+    taskCount: axis?.tasks.size ?? 0,
     ...windowOf(rows, range, ([key, nodes]) => ({
       key,
       cells: tasks.map((task) => cellOf(state, task, nodes)),

@@ -39,7 +39,8 @@ export interface FailureView {
 }
 
 const MAX_FAILURES = 10;
-const MAX_SIGNALS = 8;
+const MAX_SIGNALS = 12;
+const MAX_ENDED_SIGNALS = 4;
 
 export function overviewOf(state: RunState, surroundings: Surroundings): Overview {
   const { facts } = state;
@@ -77,7 +78,7 @@ export const notableOf = perEvent(({ net }) => {
     if (status === 'failed') failed.push(node);
     if (signals) (status === 'running' ? running : others).push(node);
   }
-  return { failed, signalling: running.length > 0 ? running : others };
+  return { failed, signalling: running.length > 0 ? running : others.slice(0, MAX_ENDED_SIGNALS) };
 });
 
 export function failureOf({ planned, progress }: RunNode): FailureView {

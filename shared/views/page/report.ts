@@ -27,7 +27,8 @@ export function reportOf(told: Told, surroundings: Surroundings): Report {
   const { nowUs } = surroundings;
   const failures = notableOf(state).failed.slice(0, MAX_FAILURES).map(failureOf);
   const grid = gridOf(state, {}, ROWS);
-  const isGridUseful = grid.tasks.length > 1 && grid.total <= Math.min(ROWS.count, MAX_GRID_CELLS / grid.tasks.length);
+  const isWhole = grid.tasks.length === grid.taskCount && grid.rows.length === grid.total;
+  const isGridUseful = isWhole && grid.taskCount > 1 && grid.total * grid.taskCount <= MAX_GRID_CELLS;
   const busy = new Set([...story.tries.values()].flatMap((tries) => tries.map(({ attempt }) => attempt)));
   const attempts = [...busy].sort((one, other) => other - one).slice(0, MAX_ATTEMPTS);
   return {
