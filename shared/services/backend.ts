@@ -10,6 +10,8 @@ export interface Backend {
   readonly snapshots?: Pick<Snapshots, 'load'>;
   /** How long to wait before reading a live run's log again. */
   readonly pollMs: number;
+  /** Where reading can fail for a while, a follower says so through this, once an outage, and keeps trying. */
+  readonly onOutage?: (error: unknown) => void;
   /** Newest first. */
   list(): Promise<Summary[]>;
   sites(): Promise<SiteHealth[]>;
