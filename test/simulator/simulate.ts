@@ -9,6 +9,8 @@ import { Catalog } from './users/catalog.ts';
 import { Operator } from './users/operator.ts';
 import { World } from './world/world.ts';
 
+const MAX_LAST_SWEEPS = 3;
+
 /** One run, from its start to the end of its last attempt. All that happens follows from the seed. */
 export async function simulate(seed: number, narrate?: (line: string) => void): Promise<World> {
   const world = new World(seed, narrate);
@@ -34,7 +36,7 @@ export async function simulate(seed: number, narrate?: (line: string) => void): 
   let isOver = false;
   world.timeline.after(0, async () => {
     await new Operator(world, disk, catalog, cloud, referee).work().catch(caught);
-    await world.timeline.sleep(SWEEP_MS * 3);
+    for (let sweeps = 0; sweeps < MAX_LAST_SWEEPS && !cloud.isAtRest(); sweeps++) await world.timeline.sleep(SWEEP_MS);
     checkTraces(world, cloud.stores);
     isOver = true;
   });

@@ -59,8 +59,9 @@ export class Witness {
     this.world.expect(isWanted, '5: only an operator has a job killed', () => `launch ${launch}, of ${node}`);
   }
 
-  ended(real: RealTry, end: RealTry['end']): void {
-    real.end = end;
+  /** The try that the log now has for that node, if it really started. */
+  tryOf(id: string): RealTry | undefined {
+    return this.tries.get(this.model.node(id).making?.stamp ?? 0);
   }
 
   #checkAlone(real: RealTry): void {

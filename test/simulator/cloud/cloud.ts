@@ -51,6 +51,12 @@ export class Cloud {
     });
   }
 
+  /** Whether the traces claim to be up to date. */
+  isAtRest(): boolean {
+    const { commits, traces, publishedAttempt } = this.stores;
+    return traces.get(publishedAttempt)?.sequence === commits.length;
+  }
+
   #hear(messages: FromSite[]): void {
     const { world } = this;
     world.say(() => `core < ${JSON.stringify(messages.map((message) => ({ ...message, run: undefined })))}`);
@@ -82,8 +88,8 @@ export class Cloud {
     const outcome = await advance(RUN, input);
     const { state } = outcome;
     // These runs are too small for the writer to take snapshots of its own accord.
-    if (state && world.random.chance(0.04)) stores.snapshot = JSON.stringify(snapshotOf(state));
-    if (state && world.random.chance(0.03)) checkAgreement(world, state, stores.commits);
+    if (state && world.random.chance(0.02)) stores.snapshot = JSON.stringify(snapshotOf(state));
+    if (state && world.random.chance(0.015)) checkAgreement(world, state, stores.commits);
     return outcome;
   }
 

@@ -43,7 +43,7 @@ export class Wrapper {
       return this.#isDeleted ? 'deleted' : 'exited';
     } catch (error) {
       if (!(error instanceof Killed)) throw error;
-      if (this.#real) this.host.witness.ended(this.#real, error.end === 'deleted' ? 'deleted' : 'crashed');
+      if (this.#real) this.#real.end = error.end === 'deleted' ? 'deleted' : 'crashed';
       return error.end;
     }
   }
@@ -87,7 +87,10 @@ export class Wrapper {
     disk.putFromAfar(this.#status, '');
     if (world.strikes('fileHalfWritten')) await this.pause(1000).catch(unlessTerminated);
     this.say('claim', 50, this.job, 'sge', 'node', 'boot', 40, 1);
-    if (disk.isFolder(`${this.#status}.out`)) return this.say('exit', 1);
+    if (disk.isFolder(`${this.#status}.out`)) {
+      this.say('exit', 1);
+      return;
+    }
     disk.putFromAfar(`${this.#status}.out`, '');
 
     const real = witness.started(record);
@@ -99,7 +102,7 @@ export class Wrapper {
       if (code === 0 && isSheet) this.#append('sum', String(index), sumOf(Buffer.from(disk.file(path)?.text ?? '')));
     }
     this.say('exit', code ?? 143);
-    witness.ended(real, code === undefined ? 'deleted' : code === 0 ? 'succeeded' : 'failed');
+    real.end = code === undefined ? 'deleted' : code === 0 ? 'succeeded' : 'failed';
     this.#real = undefined;
   }
 

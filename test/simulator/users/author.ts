@@ -1,5 +1,14 @@
 import type { Random } from '../world/random.ts';
-import { AWAITED_FILE, MAKER, type NeedSpec, type Program, type Spec, type TaskNeed, type TaskSpec } from './spec.ts';
+import {
+  AWAITED_FILE,
+  MAKER,
+  MAX_RETRIES,
+  type NeedSpec,
+  type Program,
+  type Spec,
+  type TaskNeed,
+  type TaskSpec,
+} from './spec.ts';
 import { anyValue, KEYS } from './values.ts';
 
 /** Writes a small workflow, and edits it. */
@@ -37,7 +46,7 @@ export class Author {
       () => ({ list: random.some(KEYS) }),
       () => change({ program: task.program && { ...task.program } }),
       () => change({ isOff: task.name !== MAKER && !task.isOff }),
-      () => change({ retries: random.between(0, 2) }),
+      () => change({ retries: random.between(0, MAX_RETRIES) }),
       () => change(this.#needs(spec.tasks.slice(0, index))),
       () => ({ tasks: this.#dropOrRestoreLast(spec.tasks) }),
     ];
@@ -60,7 +69,7 @@ export class Author {
       ...needs,
       program: isCheckpoint ? undefined : this.#program(name, depth),
       isOff: name !== MAKER && random.chance(0.06),
-      retries: random.pick([0, 0, 1, 2]),
+      retries: random.pick([0, 0, 1, MAX_RETRIES]),
       retryWaitSeconds: sometimes(0.2, random.between(1, 5)),
       deadlineSeconds: sometimes(0.1, random.between(1, 20)),
       pack: sometimes(0.1, 2),

@@ -11,6 +11,7 @@ export type Table = 'list' | 'sheet' | 'made';
 
 export const MAKER = 'maker';
 export const LIMITS = { mutex: 1, pair: 2 };
+export const MAX_RETRIES = 2;
 export const INPUT = 'input.txt';
 export const AWAITED_FILE = 'arrives.txt';
 

@@ -108,10 +108,9 @@ export class World {
   /** A queue at its worst: the message arrives late, never or twice. */
   post<Message>(message: Message, receive: (message: Message) => void): void {
     if (this.strikes('messageDropped')) return;
-    const body = JSON.stringify(message);
     do {
       const delayMs = this.random.between(5, this.strikes('messageDelayed') ? 15_000 : 15);
-      this.timeline.after(delayMs, () => receive(JSON.parse(body)));
+      this.timeline.after(delayMs, () => receive(message));
     } while (this.strikes('messageRepeated'));
   }
 }
