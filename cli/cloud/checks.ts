@@ -2,7 +2,7 @@ import { S3Client } from '@aws-sdk/client-s3';
 import { GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { putBytes } from '../../shared/aws/bucket.ts';
 import { chooseSite, type Deployment } from '../../shared/aws/deployment.ts';
-import { describeError } from '../../shared/aws/errors.ts';
+import { describeError, remedyFor } from '../../shared/aws/errors.ts';
 import { type Direction, folders, queueUrl } from '../../shared/aws/names.ts';
 import { onPremisesSettings } from '../../shared/aws/on-premises.ts';
 import { openDeployment } from '../../shared/aws/stacks.ts';
@@ -58,13 +58,4 @@ function failed(name: string, error: unknown): Check {
   const [problem] = error instanceof Refusal ? error.problems : [];
   const detail = problem?.cause ?? describeError(error);
   return { name, ok: false, detail, remedy: problem?.remedy ?? remedyFor(detail) };
-}
-
-function remedyFor(detail: string): string {
-  if (/AccessDenied|not authorized/i.test(detail)) {
-    return "Attach the site's policy, which the stack's SitePolicy output names, to this user or role.";
-  }
-  if (/certificate/i.test(detail)) return "Set AWS_CA_BUNDLE to the PEM file of your site's certificate authority.";
-  if (/token|signature|AccessKey/i.test(detail)) return "Renew the credentials, and check this host's clock.";
-  return 'This host must reach AWS on port 443. If it does so through a proxy, set HTTPS_PROXY.';
 }

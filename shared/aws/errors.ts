@@ -13,3 +13,14 @@ export async function unlessStatus<Value>(statuses: number[], call: Promise<Valu
     throw error;
   }
 }
+
+/** What to do about a call that failed, from its description. */
+export function remedyFor(description: string): string {
+  if (/AccessDenied|not authorized/i.test(description)) {
+    return "Attach the policy that the stack's SitePolicy, OperatorPolicy or ReaderPolicy output names.";
+  }
+  if (/certificate/i.test(description))
+    return "Set AWS_CA_BUNDLE to the PEM file of your site's certificate authority.";
+  if (/token|signature|AccessKey/i.test(description)) return "Renew the credentials, and check this host's clock.";
+  return 'This host must reach AWS on port 443. If it does so through a proxy, set HTTPS_PROXY to its URL.';
+}

@@ -29,8 +29,11 @@ export async function findStack(stack: string, region?: string): Promise<Stack |
     const { name, message } = error as Error;
     // CloudFormation has no error of its own for a stack that does not exist.
     if (name === 'ValidationError') return undefined;
-    if (message === 'Region is missing') {
-      throw new Refusal({ cause: 'no AWS region is set', remedy: "Set AWS_REGION, or your AWS profile's region." });
+    if (/^Region (is missing|not accepted)/.test(message)) {
+      throw new Refusal({
+        cause: 'no usable AWS region is set',
+        remedy: "Set AWS_REGION, or your AWS profile's region.",
+      });
     }
     if (name === 'CredentialsProviderError') {
       throw new Refusal({
@@ -38,6 +41,6 @@ export async function findStack(stack: string, region?: string): Promise<Stack |
         remedy: 'Set AWS_PROFILE to a profile that has some; docs/deploy.md shows how.',
       });
     }
-    throw new Error(`Could not look up the stack ${stack}: ${describeError(error)}`, { cause: error });
+    throw new Error(`Cannot look up the stack ${stack}: ${describeError(error)}`, { cause: error });
   }
 }

@@ -22,6 +22,9 @@ const refusal = async (...words: string[]) => {
 test('before there is a stack, commands say what is wrong and change nothing', async () => {
   expect(await refusal('ls', '--stack', 'Lab')).toContain('no Headwater stack called "Lab"');
   expect(await refusal('deploy', '--site', 'My HPC', '--yes')).toContain('"My HPC" cannot name a site');
+  workspace.env = { AWS_ENDPOINT_URL: 'http://127.0.0.1:9' };
+  expect(await refusal('ls', '--stack', 'Lab')).toMatch(/ECONNREFUSED.*set HTTPS_PROXY/s);
+  workspace.env = {};
   expect(await refusal('deploy')).toContain('Pass --yes');
   expect(await cloudChecks('Lab')).toMatchObject([
     { name: 'stack', ok: false, remedy: expect.stringContaining('deploy') },
