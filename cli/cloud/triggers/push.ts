@@ -4,7 +4,6 @@ import { chooseSite } from '../../../shared/aws/deployment.ts';
 import type { PushCall } from '../../../shared/aws/triggers/calls.ts';
 import { s3Registry } from '../../../shared/aws/triggers/registry.ts';
 import { Refusal } from '../../../shared/refusal.ts';
-import { checkTriggers } from '../../../shared/triggers/check.ts';
 import { describeSource } from '../../../shared/triggers/pushed.ts';
 import { located } from '../../../shared/workflow/locate.ts';
 import { whoAmI } from '../../runs/request.ts';
@@ -24,7 +23,6 @@ export async function push(stack: string, file: string, { site: siteName, param 
   // It is checked without the values of -p, whose files may be on the site alone.
   const { workflow, digest, source, locate } = (await previewWorkflow(file)).loaded;
   const given = located(() => bindTyped(workflow, param), locate);
-  located(() => checkTriggers(workflow), locate);
 
   const connection = await connect(stack);
   const site = chooseSite(connection.deployment, siteName);
