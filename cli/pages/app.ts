@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
-import { ZodError, z } from 'zod';
+import { $ZodError, prettifyError } from 'zod/v4/core';
 import { Refusal } from '../../shared/refusal.ts';
 import { Denial } from '../../shared/run/decide/denial.ts';
 import type { Backend } from '../../shared/services/backend.ts';
@@ -37,7 +37,7 @@ export function createApp(backend: Backend, token: string): Hono {
     .route('/api', viewRoutes(backend))
     .route('/api', controlRoutes(backend))
     .onError((error, context) => {
-      if (error instanceof ZodError) return context.text(z.prettifyError(error), 400);
+      if (error instanceof $ZodError) return context.text(prettifyError(error), 400);
       if (error instanceof Denial && error.code === 'unknown') return context.text(error.message, 404);
       return context.text(error.message, error instanceof Refusal ? 400 : 500);
     });

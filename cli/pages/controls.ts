@@ -1,18 +1,23 @@
 import { Hono } from 'hono';
-import { z } from 'zod';
+import * as z from 'zod/mini';
 import type { Backend } from '../../shared/services/backend.ts';
 import { operate, reload } from '../runs/operate.ts';
 
 const nodes = z.array(z.string());
-const flag = z.literal(true).optional();
+const flag = z.optional(z.literal(true));
 
 const order = z.object({
-  reason: z.string().trim().max(1000).optional(),
+  reason: z.optional(z.string().check(z.trim(), z.maxLength(1000))),
   control: z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('cancel'), drain: flag }),
     z.object({ kind: z.enum(['hold', 'release', 'kill', 'complete']), nodes }),
     z.object({ kind: z.literal('rerun'), nodes, downstream: flag }),
-    z.object({ kind: z.literal('signal'), node: z.string(), name: z.string().min(1), value: z.string().optional() }),
+    z.object({
+      kind: z.literal('signal'),
+      node: z.string(),
+      name: z.string().check(z.minLength(1)),
+      value: z.optional(z.string()),
+    }),
     z.object({ kind: z.literal('reload') }),
   ]),
 });

@@ -1,6 +1,5 @@
 import { Readable } from 'node:stream';
 import { type Context, Hono } from 'hono';
-import { z } from 'zod';
 import { systemClock } from '../../shared/clock.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { RunNode, RunState } from '../../shared/run/state.ts';
@@ -17,6 +16,7 @@ import { createStory, type Told } from '../../shared/views/page/story.ts';
 import { timelineOf } from '../../shared/views/page/timeline.ts';
 import { surroundingsOf } from '../../shared/views/surroundings.ts';
 import { traceText } from '../views/trace.ts';
+import { type Asked, outputQuery, query } from './queries.ts';
 import { createWatcher } from './watched-run.ts';
 
 /** What the page polls. All its other views of the run are asked for again when `at` changes. */
@@ -28,26 +28,6 @@ export interface RunPulse extends Overview {
   moment?: Moment;
   pollMs: number;
 }
-
-const positive = z.coerce.number().int().positive();
-const text = z.string().optional();
-
-const query = z.object({
-  from: z.coerce.number().int().nonnegative().default(0),
-  count: positive.max(1000).default(100),
-  at: positive.optional(),
-  attempt: positive.optional(),
-  by: z.enum(['nodes', 'critical', 'tasks']).optional(),
-  node: z.string().default(''),
-  ...{ search: text, status: text, box: text, axis: text },
-});
-
-const outputQuery = z.object({
-  launch: positive,
-  stream: z.enum(['stdout', 'stderr']),
-  offset: z.coerce.number().int(),
-  maxBytes: positive.max(1 << 20),
-});
 
 const MIN_POLL_MS = 400;
 
@@ -134,7 +114,6 @@ export function viewRoutes(backend: Backend): Hono {
     });
 }
 
-type Asked = z.infer<typeof query>;
 type Scene = Told & { nowUs: number };
 
 function findNode({ net, facts }: RunState, id: string): RunNode {

@@ -1,5 +1,6 @@
 import { useContext } from 'preact/hooks';
 import type { Dag } from '../../shared/views/page/dag.ts';
+import { describeCounts } from '../../shared/views/tally.ts';
 import { formatCount } from '../../shared/views/words.ts';
 import { Link, PlaceContext } from './place.tsx';
 import { Bar, statusesIn, Tally } from './status.tsx';
@@ -47,7 +48,7 @@ function Box({ box, dag }: { box: Dag['boxes'][number]; dag: Dag }) {
       to={node === undefined ? { box: isChosen ? undefined : task } : { node }}
       isCurrent={node === undefined ? isChosen : undefined}
       class={`box is-${gravest}${total > 1 || awaitsTable ? ' many' : ''}`}
-      title={needs.length > 0 ? `${task}, after ${needs.join(', ')}` : task}
+      title={`${task}${needs.length > 0 ? `, after ${needs.join(', ')}` : ''}: ${describeCounts(counts)}`}
       style={{
         left: percent(box.x / dag.width),
         top: percent(box.y / dag.height),
@@ -57,7 +58,11 @@ function Box({ box, dag }: { box: Dag['boxes'][number]; dag: Dag }) {
     >
       <span class="line">
         <b>{task}</b>
-        {total > 1 && <span class="quiet">{formatCount(total)}</span>}
+        {total > 1 && (
+          <span class="quiet">
+            {formatCount(counts.done ?? 0)}/{formatCount(total)}
+          </span>
+        )}
       </span>
       <Bar counts={counts} />
       {awaitsTable ? <span class="tally">each of {awaitsTable}</span> : <Tally counts={counts} />}

@@ -2,6 +2,7 @@ import type { RunState } from '../../run/state.ts';
 import { type Layout, layOut } from '../graph/layout.ts';
 import { type Box, foldGraph, runGraphOf } from '../graph/tasks.ts';
 import { sumTallies, tallyTasks } from '../tally.ts';
+import { formatCount } from '../words.ts';
 import { perEvent, perShape } from './memo.ts';
 
 export interface Dag extends Omit<Layout, 'boxes'> {
@@ -31,7 +32,11 @@ export function dagOf(state: RunState): Dag {
       members.flatMap((member) => tallies.get(member) ?? []),
     ),
     node: state.net.nodes.has(task) ? task : undefined,
-    ...{ awaitsTable, x, y, width, height },
+    awaitsTable,
+    x,
+    y,
+    width,
+    height,
   }));
   return { ...layout, boxes };
 }
@@ -39,7 +44,7 @@ export function dagOf(state: RunState): Dag {
 const CHARACTER_WIDTH = 7.6;
 
 function sizeOf({ task, total }: Box) {
-  const characters = task.length + (total > 1 ? String(total).length + 2 : 0);
+  const characters = task.length + (total > 1 ? 2 * formatCount(total).length + 2 : 0);
   const threeCounts = 3 * (20 + String(total).length * CHARACTER_WIDTH);
   return { width: 24 + Math.round(Math.min(216, Math.max(threeCounts, characters * CHARACTER_WIDTH))), height: 60 };
 }

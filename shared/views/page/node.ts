@@ -1,6 +1,6 @@
 import { valuesOf } from '../../run/decide/recipe.ts';
 import type { RunNode, RunState } from '../../run/state.ts';
-import { coreHoursOf, queueMsOf, runMsOf, type Try } from '../history.ts';
+import { queueMsOf, runMsOf, type Try } from '../history.ts';
 import type { Surroundings } from '../site.ts';
 import { type Explanation, explain } from '../why.ts';
 import { abridge } from '../words.ts';
@@ -21,7 +21,6 @@ export interface TryView extends Pick<Try, 'attempt' | 'status' | 'job' | 'host'
   queueMs?: number;
   runMs?: number;
   cause?: string;
-  coreHours: number;
   asked: Pick<Try['launch'], 'cpus' | 'memoryMb' | 'timeSeconds'>;
 }
 
@@ -42,11 +41,17 @@ export function detailOf(state: RunState, node: RunNode, surroundings: Surroundi
 export function viewTry(entry: Try, nowUs: number): TryView {
   const { launch, attempt, status, job, host, startedUs, usage } = entry;
   return {
-    ...{ launch: launch.id, try: launch.try, attempt, status, job, host, startedUs, usage },
+    launch: launch.id,
+    try: launch.try,
+    attempt,
+    status,
+    job,
+    host,
+    startedUs,
+    usage,
     queueMs: queueMsOf(entry, nowUs),
     runMs: runMsOf(entry, nowUs),
     cause: entry.failure?.cause ?? entry.reason,
-    coreHours: coreHoursOf(entry, nowUs),
     asked: { cpus: launch.cpus, memoryMb: launch.memoryMb, timeSeconds: launch.timeSeconds },
   };
 }
