@@ -1,5 +1,6 @@
 import type { Seen } from '../../protocol/look.ts';
 import type { RunNode, RunState, Work } from '../state.ts';
+import { growBrood } from './brood.ts';
 import { changeOfDefinition, changeOfFiles, changeOfLists, changeOfScript, filesOf } from './changes.ts';
 import { about, type Draft } from './draft.ts';
 import { OFF_REASON, recipeOf } from './recipe.ts';
@@ -21,6 +22,13 @@ export function judgeResults(draft: Draft, seen: Seen): boolean {
     if (reason !== undefined) draft.emit({ type: 'node.rerun', ...about(node), reason });
   }
   return hasJudged;
+}
+
+/** For when the site has shown all that it can. What is still undecided then waits on a cycle, and always would. */
+export function dropUndecided(draft: Draft): void {
+  for (const node of draft.state.net.unjudged) {
+    draft.emit({ type: 'node.rerun', ...about(node), reason: 'dependencies changed: they now run in a cycle' });
+  }
 }
 
 export function pathsToJudge({ net }: RunState): string[] {
@@ -57,7 +65,7 @@ function reuse(draft: Draft, node: RunNode): string | undefined {
   }
   const refusal = draft.tryTo(() => {
     draft.emit({ type: 'node.reuse', ...about(node) });
-    for (const tasks of added ?? []) draft.emit({ type: 'plan.add', by: node.planned.id, tasks });
+    for (const tasks of added ?? []) growBrood(draft, node, tasks);
   });
   return refusal && `dependencies changed: what it added no longer fits: ${refusal.problems[0]?.cause}`;
 }

@@ -7,7 +7,7 @@ import { nodeOf } from '../net/relatives.ts';
 import type { RunState } from '../state.ts';
 import { about, type Draft } from './draft.ts';
 import { fail } from './failure.ts';
-import { judgeResults, pathsToJudge } from './judge.ts';
+import { dropUndecided, judgeResults, pathsToJudge } from './judge.ts';
 
 export const NOTHING_SEEN: Seen = { sheets: {}, files: {} };
 
@@ -30,7 +30,10 @@ export function survey(
 
   const sources = readable(state);
   const paths = pathsToJudge(state).filter((path) => !Object.hasOwn(knowledge.seen.files, path));
-  if (sources.length === 0 && paths.length === 0) return undefined;
+  if (sources.length === 0 && paths.length === 0) {
+    dropUndecided(draft);
+    return undefined;
+  }
   const sheets = sources.map(({ path, producer }) => {
     const progress = producer && nodeOf(state.net, producer).progress;
     return { path, sum: progress?.reused ? undefined : progress?.work?.sums?.[path] };

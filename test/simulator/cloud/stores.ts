@@ -4,6 +4,7 @@ import type { Actor } from '../world/actor.ts';
 import { Fault, RUN, type World } from '../world/world.ts';
 
 const PAGE = 25;
+const MAX_COMMITS = 3000;
 
 /** The tables and the bucket, for one run. */
 export class Stores {
@@ -45,6 +46,9 @@ export class Stores {
           if (commit.sequence <= commits.length) return 'conflict';
           const stored = JSON.parse(JSON.stringify(commit));
           commits.push(stored);
+          this.world.expect(commits.length < MAX_COMMITS, '8: the log comes to rest', () =>
+            JSON.stringify(stored.events),
+          );
           this.onCommit(stored);
           return 'appended';
         }),
