@@ -3,7 +3,7 @@ import { Random } from '../simulator/world/random.ts';
 import { deployment } from '../support/modes.ts';
 import { available } from '../support/requires.ts';
 import { Workspace, withWorkspace } from '../support/workspace.ts';
-import { Killer } from './killer.ts';
+import { type Child, Killer } from './killer.ts';
 import { expectSoundLedger, expectTraceOfLog, LEDGER, writeLedgeredWorkflow } from './ledger.ts';
 
 // `npm run soak` sets these. A seed fixes the choices, but not how the processes are scheduled.
@@ -19,7 +19,7 @@ test('kill -9 of embedded processes, racing resumes and launchers repeats and lo
     let hasBegun = false;
     const carryOn = () => (hasBegun ? workspace.resume() : workspace.run('-j', '3'));
     while (!hasLastEnded(workspace)) {
-      const children = hasBegun && random.chance(0.25) ? [carryOn(), carryOn()] : [carryOn()];
+      const children: Child[] = hasBegun && random.chance(0.25) ? [carryOn(), carryOn()] : [carryOn()];
       await killer.strike(children);
       const outcomes = await Promise.all(children);
       // Of two resumes one is refused, and so is a second `run` of an id that was taken before the kill.

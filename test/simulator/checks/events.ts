@@ -17,7 +17,8 @@ interface Scene {
   inputVersion: number;
 }
 
-export type Check<Type> = (scene: Scene, event: Extract<RunEvent, { type: Type }>) => void;
+export type Check<Type> = (scene: Scene, event: EventOf<Type>) => void;
+type EventOf<Type> = Extract<RunEvent, { type: Type }>;
 
 const checkLaunch: Check<'node.create'> = ({ world, model, witness }, { node: id }) => {
   const { status, isHeld, failures } = model.node(id);
@@ -94,7 +95,7 @@ const checkEnd: Check<'run.end'> = ({ world, model, witness }, { status, refusal
   world.count(`ended ${status}`);
 };
 
-export const EVENT_CHECKS: { [Type in RunEvent['type']]?: Check<Type> } = {
+export const EVENT_CHECKS: { [Type in RunEvent['type']]?: (scene: Scene, event: EventOf<Type>) => void } = {
   'node.create': checkLaunch,
   'node.event': checkSignal,
   'node.meter': checkSignal,
