@@ -3,6 +3,7 @@ import type { FromSite, Report } from '../../shared/protocol/reports.ts';
 import { type Decision, decide, type Input } from '../../shared/run/decide.ts';
 import { applyCommit } from '../../shared/run/evolve.ts';
 import type { RunState } from '../../shared/run/state.ts';
+import { readSheet } from '../../shared/workflow/sheet.ts';
 import { START_US, workflowOf } from '../workflow/support.ts';
 
 type Said = Report extends infer Each ? (Each extends Report ? Omit<Each, 'launch' | 'atUs'> : never) : never;
@@ -46,6 +47,14 @@ export class GivenRun {
     const { session, batch } = this.state.facts.heard;
     const reports = said.map((report) => ({ ...report, launch, atUs: START_US }));
     return this.#hear({ kind: 'batch', run, session, number: batch + 1, reports });
+  }
+
+  /** Answers the look that the run has asked for, with the text of each sheet by its path. */
+  shows(texts: Record<string, string>): Decision {
+    const { heard, look } = this.state.facts;
+    const sheets = Object.entries(texts).map(([path, text]) => [path, readSheet(path, Buffer.from(text))]);
+    const seen = { id: look?.look.id ?? 0, sheets: Object.fromEntries(sheets), files: {} };
+    return this.#hear({ kind: 'batch', run, session: heard.session, number: heard.batch + 1, reports: [], seen });
   }
 
   #hear(message: FromSite): Decision {

@@ -3,7 +3,7 @@ import { Refusal } from '../../refusal.ts';
 import type { SheetSource } from '../../workflow/graph.ts';
 import type { ReadSheets } from '../events.ts';
 import { hasSucceeded } from '../gates.ts';
-import { nodeOf } from '../net/relatives.ts';
+import { lineOf, nodeOf } from '../net/relatives.ts';
 import type { RunState } from '../state.ts';
 import { about, type Draft } from './draft.ts';
 import { fail } from './failure.ts';
@@ -102,9 +102,10 @@ function outdated({ net, facts }: RunState): Outdated[] {
   });
 }
 
-/** A sheet is read again only while no scattered node is launched, since its row might be gone. */
+/** A sheet is read again only while no scattered node, nor any that one added, is launched, since its row might be gone. */
 function readable(state: RunState): Outdated[] {
-  const isScatterOpen = () => [...state.net.open.values()].some(({ planned }) => planned.key !== '');
+  const isScatterOpen = () =>
+    [...state.net.open.values()].some((node) => lineOf(node).some(({ planned }) => planned.key !== ''));
   return outdated(state).filter(({ table }) => !Object.hasOwn(state.facts.sheets, table) || !isScatterOpen());
 }
 

@@ -4,7 +4,7 @@ import { outputOf } from '../users/document.ts';
 import { MAKER, MAX_RETRIES, type TaskSpec } from '../users/spec.ts';
 import { WORKDIR, type World } from '../world/world.ts';
 import type { Model } from './model.ts';
-import { makingsBehind, verdictOn } from './needs.ts';
+import { makingsBehind, needsTextOf, verdictOn } from './needs.ts';
 import type { Witness } from './witness.ts';
 
 /** All that is known just before an event. */
@@ -70,7 +70,7 @@ const checkReuse: Check<'node.reuse'> = ({ world, model, witness, disk, inputVer
   if (!result) return;
   expectSame('script', result.task.program, task.program);
   expectSame('values', JSON.stringify(result.env), JSON.stringify(model.envOf(id)));
-  expectSame('needs', JSON.stringify(result.task.needs), JSON.stringify(task.needs));
+  expectSame('needs', needsTextOf(result.task), needsTextOf(task));
   for (const [need, was] of result.basis) expectSame('upstream', was, makingsBehind(model, id, JSON.parse(need)));
   if (!task.program) return;
   const real = witness.tries.get(result.stamp);

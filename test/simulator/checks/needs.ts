@@ -31,8 +31,16 @@ export function makingsBehind(model: Model, id: string, need: TaskNeed): string 
 
 const ON_MAKER: TaskNeed = { task: MAKER, until: 'done' };
 
+/** The same for two tasks that ask for the same things. */
+export function needsTextOf(task: TaskSpec): string {
+  return [...new Set(withImplied(task).map((need) => JSON.stringify(need)))].sort().join();
+}
+
 function needsOf(model: Model, id: string): NeedSpec[] {
-  const { needs, each } = model.taskOf(id) as TaskSpec;
+  return withImplied(model.taskOf(id) as TaskSpec);
+}
+
+function withImplied({ needs, each }: TaskSpec): NeedSpec[] {
   return each === 'made' ? [...needs, ON_MAKER] : needs;
 }
 
