@@ -220,3 +220,21 @@ test.each([
 
   expect((await world.executor.explain(world.ticket(fate), { exitCode: 1, failure })).failure?.kind).toBe(kind);
 });
+
+test('a job that gets stuck while its claim is still empty is deleted, and its try ends', async () => {
+  const { world, fate } = await running();
+  Object.assign(world.ticket(fate).claim ?? {}, { job: '' });
+  world.job('1.1').state = 'stuck';
+  await world.pass(HOUR_MS);
+
+  expect([world.deleted, fate.failure?.kind]).toEqual([['1.1'], 'lost']);
+});
+
+test('a successor frees the rest of a pack whose running try is in hw wait', async () => {
+  const { world, fate } = await running({ placement: { pack: 2 } }, 2);
+  await world.restart();
+  world.executor.lend(world.ticket(fate));
+  await world.pass(1000);
+
+  expect(world.job('2.1').launches).toEqual([1]);
+});

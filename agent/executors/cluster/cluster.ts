@@ -85,7 +85,7 @@ export class ClusterExecutor implements Executor {
   }
 
   lend(ticket: Ticket): void {
-    this.#cluster.ledger.lend(ticket);
+    this.#cluster.ledger.lent.add(ticket);
     this.#wakeAt(this.#cluster.pace.nextSubmitMs());
   }
 

@@ -55,14 +55,6 @@ export class Ledger {
     if (this.#open.has(ticket)) this.killed.add(ticket);
   }
 
-  lend(ticket: Ticket): void {
-    this.lent.add(ticket);
-    // The rest of its pack may be what it waits for.
-    for (const other of this.elementOf(ticket)?.tickets ?? []) {
-      if (!other.claim) this.#requeue(other);
-    }
-  }
-
   release(ticket: Ticket): void {
     // Even one that was never offered may have a predecessor's job, which is now to be deleted.
     if (!this.#open.delete(ticket)) this.#arrived.add(ticket);
@@ -85,6 +77,10 @@ export class Ledger {
       if (!this.#open.has(ticket)) this.#unplace(ticket);
       else if (isPlaced && !ticket.claim) this.#announce(ticket);
       else if (!ticket.claim) this.waiting.add(ticket);
+    }
+    // What a try waits for may be the rest of its own pack.
+    for (const ticket of this.lent) {
+      for (const other of this.elementOf(ticket)?.tickets ?? []) if (!other.claim) this.#requeue(other);
     }
     return this.submissions.size > known;
   }

@@ -46,23 +46,25 @@ export class Watcher {
       }
     }
     for (const ticket of [...ledger.started]) {
-      const claimed = splitElementId(ticket.claim?.job);
-      const job = claimed && listing.element(claimed.id, claimed.index);
-      if (!claimed || !isLive(job) || !(job.state === 'stuck' || ledger.killed.has(ticket))) continue;
+      const { job, index } = this.#jobOf(ticket, listing);
+      if (!isLive(job) || !(job.state === 'stuck' || ledger.killed.has(ticket))) continue;
       // If it has just ended, its job may be on to the next try of a pack.
-      if (ticket.refresh() && ledger.started.has(ticket)) doom(claimed.id, claimed.index);
+      if (ticket.refresh() && ledger.started.has(ticket)) doom(job.id, index);
     }
     for (const [id, indexes] of doomed) await scheduler.delete(id, [...indexes]);
   }
 
-  /** A started try is judged by the job that its claim names, which after a repeated submit may not be the last. */
+  /** The job that its claim names, which after a repeated submit may not be the last. An empty claim names none. */
+  #jobOf(ticket: Ticket, listing: Listing): { job?: Listed; index: number } {
+    const claimed = splitElementId(ticket.claim?.job);
+    if (claimed) return { job: listing.element(claimed.id, claimed.index), index: claimed.index };
+    const { submission, index = 0 } = this.#cluster.ledger.elementOf(ticket) ?? {};
+    return { job: submission && listing.named(submission.note.name).get(index), index };
+  }
+
   async #judgeStarted(ticket: Ticket, listing: Listing): Promise<void> {
     const { ledger, doubts } = this.#cluster;
-    const claimed = splitElementId(ticket.claim?.job);
-    const element = ledger.elementOf(ticket);
-    const job = claimed
-      ? listing.element(claimed.id, claimed.index)
-      : element && listing.named(element.submission.note.name).get(element.index);
+    const { job } = this.#jobOf(ticket, listing);
     if (isLive(job)) doubts.clear(ticket);
     else if ((await this.#refresh(ticket)) && ledger.started.has(ticket)) judgeMissingTry(this.#cluster, ticket, job);
   }
