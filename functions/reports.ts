@@ -2,8 +2,8 @@ import type { SQSRecord } from 'aws-lambda';
 import { describeError } from '../shared/aws/errors.ts';
 import { parseFromSite } from '../shared/aws/from-site.ts';
 import { siteOfQueue } from '../shared/aws/names.ts';
+import { groupBy } from '../shared/collections.ts';
 import type { FromSite, SiteHealth } from '../shared/protocol/reports.ts';
-import { groupBy } from './groups.ts';
 
 export interface Hearer {
   open(site: string, body: string): Promise<unknown>;

@@ -1,5 +1,5 @@
 import type { DynamoDBRecord } from 'aws-lambda';
-import { groupBy } from './groups.ts';
+import { groupBy } from '../shared/collections.ts';
 
 export interface StreamCommit {
   runId: string;

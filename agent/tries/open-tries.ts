@@ -1,3 +1,4 @@
+import { groupBy } from '../../shared/collections.ts';
 import { listBlocks, listClaims, withdrawBlock } from '../spool/claims.ts';
 import { BLOCK_SIZE, blockOf } from '../spool/layout.ts';
 import type { RunContext } from './context.ts';
@@ -64,10 +65,5 @@ export class OpenTries {
 }
 
 function byBlock(tries: Try[]): Map<number, Try[]> {
-  const blocks = new Map<number, Try[]>();
-  for (const entry of new Set(tries)) {
-    const block = blockOf(entry.launch.id);
-    if (!blocks.get(block)?.push(entry)) blocks.set(block, [entry]);
-  }
-  return blocks;
+  return groupBy(new Set(tries), ({ launch }) => blockOf(launch.id));
 }

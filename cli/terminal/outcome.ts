@@ -1,7 +1,7 @@
+import { groupBy } from '../../shared/collections.ts';
 import { hasEnded } from '../../shared/run/events.ts';
 import { listed } from '../../shared/run/listed.ts';
 import type { RunFacts, RunNode, RunState } from '../../shared/run/state.ts';
-import { groupBy } from '../../shared/views/fold.ts';
 import { describeTally, shownStatus, sumTallies, tallyTasks } from '../../shared/views/tally.ts';
 import { abridge, formatDuration, quoteStderr } from '../../shared/views/words.ts';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { ifExists } from './missing.ts';
+import { hasCode } from './missing.ts';
 
 /** Names one process for good: a pid is used again, but not with the same start time in the same boot. */
 export interface ProcessId {
@@ -18,7 +18,7 @@ export function ownProcess(): ProcessId {
     host: hostname(),
     boot: readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim(),
     pid: process.pid,
-    start: startOf(process.pid) ?? '',
+    start: readProcess(process.pid)?.start ?? '',
   };
   return own;
 }
@@ -27,13 +27,18 @@ export function ownProcess(): ProcessId {
 export function presenceOf(other: ProcessId): 'present' | 'absent' | 'unknown' {
   const { host, boot } = ownProcess();
   if (other.host !== host) return 'unknown';
-  return other.boot === boot && startOf(other.pid) === other.start ? 'present' : 'absent';
+  return other.boot === boot && readProcess(other.pid)?.start === other.start ? 'present' : 'absent';
 }
 
-/** None for a process that has ended, even if its parent has yet to collect it. */
-function startOf(pid: number): string | undefined {
-  const stat = ifExists(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
-  // The name before these fields may itself hold spaces and brackets.
-  const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return fields?.[0] === 'Z' ? undefined : fields?.[19];
+/** None for a process that has ended, even if its parent has yet to collect it, or that is another user's and hidden. */
+export function readProcess(pid: number): { group: number; session: number; start?: string } | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+    // The name before these fields may itself hold spaces and brackets.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return fields[0] === 'Z' ? undefined : { group: Number(fields[2]), session: Number(fields[3]), start: fields[19] };
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ESRCH', 'EPERM', 'EACCES')) return undefined;
+    throw error;
+  }
 }

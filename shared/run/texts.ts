@@ -1,3 +1,4 @@
+import { remember } from '../collections.ts';
 import { textIdOf } from '../digest.ts';
 import type { Launch } from '../protocol/orders.ts';
 import type { Task } from '../workflow/workflow.ts';
@@ -26,12 +27,6 @@ export function listOf(members: readonly string[]): Text {
 
 export function textIdsOf(launch: Launch | undefined): string[] {
   return launch ? [launch.script, ...Object.values(launch.lists ?? {})] : [];
-}
-
-export function remember<Key extends object, Value>(memo: WeakMap<Key, Value>, key: Key, compute: () => Value): Value {
-  const value = memo.get(key) ?? compute();
-  memo.set(key, value);
-  return value;
 }
 
 function textOf(text: string): Text {

@@ -1,3 +1,4 @@
+import { groupBy } from '../collections.ts';
 import { STATUS_ORDER, sumTallies, type TaskTally } from './tally.ts';
 import { plural } from './words.ts';
 
@@ -29,18 +30,6 @@ export function* foldings(tasks: readonly Named[]): Iterable<(named: Named) => s
       return parts.length > kept ? `${parts.slice(0, kept).join('.')}.*` : unnumbered(named);
     };
   }
-}
-
-/** `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 function urgency({ counts }: TaskTally): number {

@@ -1,7 +1,8 @@
+import { remember } from '../collections.ts';
 import { releaseOutputs } from './expand/check-values.ts';
 import { checkSize } from './expand/inline.ts';
 import { joinsOf } from './expand/joins.ts';
-import { at, type Catalog, type Group, type Node, remember, type Stage } from './expand/model.ts';
+import { at, type Catalog, type Group, type Node, type Stage } from './expand/model.ts';
 import { inNeedOrder } from './expand/order.ts';
 import { under } from './expand/paths.ts';
 import { renderForRun } from './expand/run-values.ts';

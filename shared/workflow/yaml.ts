@@ -78,7 +78,7 @@ const TOO_LARGE = {
 };
 
 /** Aliases cost the parser nothing, but a few lines of them can stand for more than memory holds, or for a loop. */
-export function checkExtent(document: unknown): void {
+function checkExtent(document: unknown): void {
   let values = 0;
   let characters = 0;
   const path: Path = [];

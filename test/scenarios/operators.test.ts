@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { ifExists } from '../../shared/files/missing.ts';
+import { readProcess } from '../../shared/files/process.ts';
 import { inBothModes } from '../support/modes.ts';
 import { awaitFile, eventually } from '../support/workspace.ts';
 
@@ -23,7 +22,7 @@ inBothModes((test) => {
       status: 'stopped',
       nodes: [{ status: 'stopped' }, { status: 'skipped' }],
     });
-    expect(isRunning(Number(workspace.read('child')))).toBe(false);
+    expect(readProcess(Number(workspace.read('child')))).toBeUndefined();
     const row = (await workspace.trace()).find(({ event }) => event === 'operator.cancel');
     expect(row).toMatchObject({ name: expect.stringContaining('@'), value: 'wrong sheet' });
     expect((await workspace.headwater('cancel', workspace.id)).exitCode).toBe(2);
@@ -129,7 +128,3 @@ inBothModes((test) => {
     expect(workspace.lines('ledger')).toEqual(['only']);
   });
 });
-
-function isRunning(pid: number): boolean {
-  return !/\) [ZX] /.test(ifExists(() => readFileSync(`/proc/${pid}/stat`, 'utf8')) ?? ') X ');
-}

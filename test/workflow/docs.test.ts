@@ -14,7 +14,7 @@ function snippetsOf(page: string): { language: string; text: string }[] {
   }));
 }
 
-test.for([...snippetsOf('workflows'), ...snippetsOf('workflow-reference')])(
+test.for([...snippetsOf('../README'), ...snippetsOf('workflows'), ...snippetsOf('workflow-reference')])(
   'snippet %# of the manual is a valid workflow',
   async ({ language, text }, { workspace }) => {
     const sheet = workspace.write('s.csv', 'sample,lane,fastq_1\nS01,1,a.fq\n');

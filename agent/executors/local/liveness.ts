@@ -1,6 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { hasCode } from '../../../shared/files/missing.ts';
-import { ownProcess, presenceOf } from '../../../shared/files/process.ts';
+import { ownProcess, presenceOf, readProcess } from '../../../shared/files/process.ts';
 import type { Claim } from '../executor.ts';
 
 /**
@@ -37,24 +37,10 @@ export function signalGroup(claim: Claim, signal: 'SIGTERM' | 'SIGKILL'): void {
 
 /** A local wrapper leads a session, and its pid is not given out again while anything is left in that. */
 function membersOf({ group, wrapper }: Claim): number[] {
-  if ((readProcess(wrapper.pid)?.started ?? wrapper.started) !== wrapper.started) return [];
+  if ((readProcess(wrapper.pid)?.start ?? wrapper.started) !== wrapper.started) return [];
   const isMember = (pid: number) => {
     const found = readProcess(pid);
     return found?.group === group && found.session === wrapper.pid;
   };
   return isMember(group) ? [group] : readdirSync('/proc').map(Number).filter(Boolean).filter(isMember);
-}
-
-/** A zombie counts as gone, since nothing may ever reap it. */
-function readProcess(pid: number): { group: number; session: number; started: string | undefined } | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return fields[0] === 'Z'
-      ? undefined
-      : { group: Number(fields[2]), session: Number(fields[3]), started: fields[19] };
-  } catch (error) {
-    if (hasCode(error, 'ENOENT', 'ESRCH', 'EPERM', 'EACCES')) return undefined;
-    throw error;
-  }
 }

@@ -1,9 +1,10 @@
+import { remember } from '../../collections.ts';
 import { digestOf } from '../../digest.ts';
 import type { PlannedNeed, Values } from '../../workflow/graph.ts';
 import type { Lineage, Recipe, Untried } from '../events.ts';
 import { verdictOf } from '../gates.ts';
 import type { Gate, RunNode, RunState } from '../state.ts';
-import { listOf, remember, scriptOf } from '../texts.ts';
+import { listOf, scriptOf } from '../texts.ts';
 
 export const OFF_REASON = 'off: its "when" is empty or false';
 

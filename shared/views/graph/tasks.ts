@@ -1,7 +1,8 @@
+import { groupBy } from '../../collections.ts';
 import type { RunState } from '../../run/state.ts';
 import type { PlannedNeed, PlannedNode } from '../../workflow/graph.ts';
 import type { Until } from '../../workflow/workflow.ts';
-import { foldings, groupBy } from '../fold.ts';
+import { foldings } from '../fold.ts';
 import { describeCounts, sumTallies, type TaskTally, tallyTasks } from '../tally.ts';
 import { formatCount, plural } from '../words.ts';
 

@@ -1,5 +1,5 @@
+import { groupBy } from '../../collections.ts';
 import { splitNodeId } from '../../workflow/graph.ts';
-import { groupBy } from '../fold.ts';
 import { coreHoursOf, queueMsOf, runMsOf, type Try } from '../history.ts';
 import { boxNamesOf } from './dag.ts';
 import type { Told } from './story.ts';

@@ -1,5 +1,5 @@
+import { groupBy } from '../../collections.ts';
 import type { RunState } from '../../run/state.ts';
-import { groupBy } from '../fold.ts';
 import { queueMsOf, runMsOf, type Try } from '../history.ts';
 import { criticalPath, type Lane } from './critical.ts';
 import { boxNamesOf } from './dag.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
+import { remember } from '../../collections.ts';
 import { type Problem, Refusal } from '../../refusal.ts';
-import { remember } from '../expand/model.ts';
 import { refuse } from '../refuse.ts';
 import { type TaskDocument, taskSchema } from '../schema.ts';
 import type { Task } from '../workflow.ts';

@@ -1,8 +1,9 @@
+import { remember } from '../../collections.ts';
 import { type Path, refuse } from '../refuse.ts';
 import { describeLookup, lookupsOf, render } from '../template.ts';
 import type { Lookup, Need, Task, Template } from '../workflow.ts';
 import { findColumn } from './columns.ts';
-import { at, type Catalog, describeNode, type LookedUp, type Node, remember, type Stage, UNKNOWN } from './model.ts';
+import { at, type Catalog, describeNode, type LookedUp, type Node, type Stage, UNKNOWN } from './model.ts';
 import { lookUpInRun } from './run-values.ts';
 import { groupNamed, groupSelectorOf, groupsOf, isGroup, outputsOf, selectorOf, stageNamed } from './select.ts';
 

@@ -1,10 +1,11 @@
+import { remember } from '../../collections.ts';
 import { quote } from '../closest.ts';
 import type { PlannedNeed } from '../graph.ts';
 import { type Path, refuse } from '../refuse.ts';
 import { parseMomentUs } from '../time.ts';
 import type { Need, Template, Until } from '../workflow.ts';
 import { bindLookups, renderForNode } from './lookups.ts';
-import { type Catalog, isKnown, type Node, remember, type Selection, type Selector, type Stage } from './model.ts';
+import { type Catalog, isKnown, type Node, type Selection, type Selector, type Stage } from './model.ts';
 import { groupNamed, groupSelectorOf, isGroup, selectByKey, selectorOf, stageNamed, wholeOf } from './select.ts';
 import { placedPath } from './values.ts';
 

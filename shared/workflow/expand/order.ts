@@ -1,8 +1,9 @@
+import { remember } from '../../collections.ts';
 import { type Path, refuse } from '../refuse.ts';
 import { lookupsOf } from '../template.ts';
 import type { Need, Task, Workflow } from '../workflow.ts';
 import { forEachValue } from './lookups.ts';
-import { at, type Catalog, remember } from './model.ts';
+import { at, type Catalog } from './model.ts';
 import { groupsOf, isGroup, refuseUnknownTask } from './select.ts';
 import { producersOf } from './tables.ts';
 

@@ -1,3 +1,4 @@
+import { remember } from '../../collections.ts';
 import { quote, suggest } from '../closest.ts';
 import { type Path, refuse } from '../refuse.ts';
 import { cellsOf } from './columns.ts';
@@ -8,7 +9,6 @@ import {
   describeNode,
   type Group,
   type Node,
-  remember,
   type Selection,
   type Selector,
   type Stage,

@@ -1,3 +1,4 @@
+import { remember } from '../../collections.ts';
 import { quote, suggest } from '../closest.ts';
 import { MAX_NESTING } from '../limits.ts';
 import { type Path, refuse } from '../refuse.ts';
@@ -5,7 +6,7 @@ import { lookupsOf } from '../template.ts';
 import type { TableSource, Task, Workflow } from '../workflow.ts';
 import { checkKeysDiffer } from './columns.ts';
 import { checkSize, inlineTable, ONE_ROW, unreadTable } from './inline.ts';
-import { at, type Catalog, type Column, own, remember, type Table } from './model.ts';
+import { at, type Catalog, type Column, own, type Table } from './model.ts';
 import { distinctTable, sheetTable } from './sheet-table.ts';
 
 /** The rows that a task runs over. Whatever produces them must have been expanded. */
