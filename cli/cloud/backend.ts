@@ -3,7 +3,7 @@ import { GetObjectCommand } from '@aws-sdk/client-s3';
 import { type Bucket, expand, getBytes } from '../../shared/aws/bucket.ts';
 import { type SiteAnswer, timeoutSeconds } from '../../shared/aws/calls.ts';
 import { chooseSite, sitesOf } from '../../shared/aws/deployment.ts';
-import { unlessStatus } from '../../shared/aws/errors.ts';
+import { describeError, unlessStatus } from '../../shared/aws/errors.ts';
 import { folders } from '../../shared/aws/names.ts';
 import { dynamoIndex, heartbeats } from '../../shared/aws/run-index.ts';
 import { s3Snapshots } from '../../shared/aws/snapshots.ts';
@@ -30,6 +30,8 @@ export async function openDeployedBackend(stack: string): Promise<Backend> {
     pollMs: 250,
     list: () => listRuns(connection),
     sites: async () => (await heartbeats(indexTable).all()).filter(({ site }) => sitesOf(deployment).includes(site)),
+    onOutage: (error) =>
+      console.error(`Cannot read the run's log: ${describeError(error)}. The run goes on. Trying again.`),
     isInterrupted: async () => false,
     async send(runId, request) {
       // The function would refuse these too, but only as an error of its own.

@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import { expect, type onTestFinished } from 'vitest';
 import { awaitFile, eventually, type Workspace } from '../../support/workspace.ts';
 import { openLine } from '../line.ts';
-import { emulator, type Site, succeeds, sweep, test } from './stack.ts';
+import { emulator, succeeds, sweep, test } from './stack.ts';
 
 const STEPS = ['first', 'second', 'third'];
 
@@ -25,7 +25,7 @@ async function expectEachStepOnce(workspace: Workspace): Promise<void> {
   expect(workspace.lines('ran')).toEqual(STEPS);
 }
 
-function watch(agent: ReturnType<Site['agent']>) {
+function watch(agent: ReturnType<Workspace['headwater']>) {
   let said = '';
   agent.stderr.on('data', (chunk) => {
     said += chunk;
@@ -33,7 +33,7 @@ function watch(agent: ReturnType<Site['agent']>) {
   return { agent, untilSays: (words: string) => eventually(() => expect(said).toContain(words)) };
 }
 
-async function throughProxy({ login }: Site, whenDone: typeof onTestFinished) {
+async function throughProxy(login: Workspace, whenDone: typeof onTestFinished) {
   const line = await openLine(() => emulator.env.AWS_ENDPOINT_URL ?? '');
   whenDone(() => void line.close());
   // Nothing listens on port 9, so only the proxy leads to the emulator.
@@ -72,7 +72,7 @@ test('a standby takes over from a frozen agent, which wakes to stand by in its t
 });
 
 test('a poll that the proxy swallows is given up, and the run goes on', async ({ site, workspace, onTestFinished }) => {
-  const line = await throughProxy(site, onTestFinished);
+  const line = await throughProxy(site.login, onTestFinished);
   let polls = 0;
   line.fate = ({ action }) => (action === 'ReceiveMessage' && ++polls === 1 ? 'swallow' : 'pass');
   const { untilSays } = watch(site.agent());
@@ -95,7 +95,7 @@ test('expired credentials delay a result and harm no job, and new ones need no r
     AWS_SECRET_ACCESS_KEY: '',
     AWS_SHARED_CREDENTIALS_FILE: writeKeys(id),
   });
-  const line = await throughProxy(site, onTestFinished);
+  const line = await throughProxy(site.login, onTestFinished);
   line.fate = ({ request }) =>
     request.headers.authorization?.includes('=expired/') ? { error: 'ExpiredToken' } : 'pass';
   const { untilSays } = watch(site.agent());
@@ -109,6 +109,19 @@ test('expired credentials delay a result and harm no job, and new ones need no r
   expect(workspace.lines('ran')).toEqual(['first']);
   writeKeys(id);
   await expectEachStepOnce(workspace);
+});
+
+test('following a run outlasts an outage', async ({ site, workspace, onTestFinished }) => {
+  site.agent();
+  await startSteps(workspace);
+  const line = await throughProxy(workspace, onTestFinished);
+  let queries = 0;
+  line.fate = ({ action }) => (action === 'Query' && ++queries > 5 ? { error: 'ExpiredToken' } : 'pass');
+  const follower = watch(workspace.headwater('trace', workspace.id, '--follow'));
+  await follower.untilSays('The run goes on.');
+  line.fate = () => 'pass';
+  workspace.write('go');
+  expect(await follower.agent).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('\trun.end\t') });
 });
 
 test('a clean stop leaves its job running, and the bundled file, copied alone, adopts it', async ({

@@ -16,7 +16,7 @@ export const emulator = await startMiniStack({ AUTH: 'true' });
 afterAll(emulator.stop);
 Object.assign(process.env, emulator.env);
 
-const freeSites = Array.from({ length: 24 }, (_, index) => `site${index}`);
+const freeSites = Array.from({ length: 28 }, (_, index) => `site${index}`);
 const cwd = mkdtempSync(join(tmpdir(), 'headwater-assembly-'));
 const app = `node ${JSON.stringify(fileURLToPath(new URL('app.mjs', import.meta.url)))}`;
 const cdk = execa({ cwd, preferLocal: true, localDir: process.cwd() });
@@ -44,7 +44,11 @@ export const test = base.extend<{ site: Site; workspace: Workspace }>({
     await withWorkspace(login, task, () => use({ name, login, agent }));
   },
   workspace: ({ task, site }, use) =>
-    withWorkspace(Object.assign(new Workspace(), { env: operatorKeys, runFlags: ['--site', site.name] }), task, use),
+    withWorkspace(
+      Object.assign(new Workspace(), { env: { ...operatorKeys }, runFlags: ['--site', site.name] }),
+      task,
+      use,
+    ),
 });
 
 export function takeSite(): string {
