@@ -83,9 +83,12 @@ function noteLateness(draft: Draft): void {
 function endIfOver(draft: Draft): void {
   const { net, facts } = draft.state;
   const { halt, cancel, hold } = facts;
-  if (net.open.size > 0 || (net.counts.pending > 0 && !halt && !cancel)) return;
+  if (net.open.size > 0) return;
+  // A table that was made anew may have rows that are not nodes yet.
+  const hasMore = net.counts.pending > 0 || !isPlanCurrent(draft.state);
+  if (hasMore && !halt && !cancel) return;
   const nodes = [...net.nodes.values()];
-  const isClean = nodes.every(({ progress }) => hasSucceeded(progress));
+  const isClean = !hasMore && nodes.every(({ progress }) => hasSucceeded(progress));
   // A hold gives its operator time for repairs.
   if (hold && !cancel && !isClean) return;
 

@@ -20,6 +20,11 @@ interface Scene {
 export type Check<Type> = (scene: Scene, event: EventOf<Type>) => void;
 type EventOf<Type> = Extract<RunEvent, { type: Type }>;
 
+function isTableCurrent(model: Model, witness: Witness): boolean {
+  const rows = model.spec.tasks.some(({ each }) => each === 'made') && witness.tryOf(MAKER)?.rows;
+  return !rows || JSON.stringify(rows) === JSON.stringify(model.sheets.made?.rows);
+}
+
 const checkLaunch: Check<'node.create'> = ({ world, model, witness }, { node: id }) => {
   const { status, isHeld, failures } = model.node(id);
   const task = model.taskOf(id) as TaskSpec;
@@ -28,9 +33,11 @@ const checkLaunch: Check<'node.create'> = ({ world, model, witness }, { node: id
   world.expect(verdictOn(model, id) === 'met' && !task.isOff, '3: needs are met', name);
   world.expect(!isHeld && !Object.values(model.run).includes(true), '3: a hold or a stop keeps nodes back', name);
   world.expect(failures <= MAX_RETRIES, '3: retries run out', name);
-  const rows = task.each === 'made' && witness.tryOf(MAKER)?.rows;
-  const isCurrent = !rows || JSON.stringify(rows) === JSON.stringify(model.sheets.made?.rows);
-  world.expect(isCurrent, '10: a scatter runs over the latest table', name);
+  world.expect(
+    task.each !== 'made' || isTableCurrent(model, witness),
+    '10: a scatter runs over the latest table',
+    name,
+  );
 };
 
 const checkSignal: Check<'node.event' | 'node.meter' | 'node.label'> = ({ world, model, witness }, event) => {
@@ -90,7 +97,10 @@ const checkEnd: Check<'run.end'> = ({ world, model, witness }, { status, refusal
   const running = [...witness.tries.values()].find(({ end }) => !end);
   world.expect(!running && model.offers.size === 0, '8: nothing runs on after the end', () => `${running?.node}`);
   const unfinished = model.ids().filter((id) => !['done', 'off'].includes(model.node(id).status));
-  const isRight = !refusal && (status === 'finished') === (unfinished.length === 0);
+  const isWhole = unfinished.length === 0 && isTableCurrent(model, witness);
+  // The model cannot tell whether a table that was not read again would have been the same.
+  const isRight =
+    !refusal && (status === 'finished' ? isWhole : !isWhole || model.run.isCancelled || model.run.isHalted);
   world.expect(isRight, '8: a run has finished only if every node has', () => `${status}: ${refusal ?? unfinished}`);
   world.count(`ended ${status}`);
 };
