@@ -49,6 +49,8 @@ export interface Ticket {
   submitted(job: string): void;
   /** Repeating a reason reports nothing. */
   delayed(reason: string): void;
+  /** Keeps it from starting, at no cost to its tries. It is released unless it has started, or that is not known. */
+  withdraw(): void;
   /** Reads its status file now, which may call `follow` and `release`. False if it could not be read. */
   refresh(): boolean;
   /**

@@ -165,6 +165,42 @@ test('when a pack is killed, only its unstarted members get a new job', async ()
   expect(world.job('2.1').launches).toEqual([2, 3, 4]);
 });
 
+test('a try is lost once its requeued job has gone on to the next of the pack', async () => {
+  const { world, fate } = await running({ placement: { pack: 2 } }, 2);
+  const next = world.start('1.1');
+  await world.pass(HOUR_MS);
+
+  expect([fate.failure?.kind, next.isOver]).toEqual(['lost', undefined]);
+});
+
+test('a job that found its launch started by another does not count against max_jobs once it has gone', async () => {
+  const world = new World({ maxJobs: 1 });
+  const [first, second] = world.offer(2, { placement: { pack: 2 } });
+  await world.pass(10_000);
+  world.executor.lend(world.ticket(world.start('1.1')));
+  await world.pass(10_000);
+  world.exit(first as Fate);
+  world.executor.lend(world.ticket(world.start('1.1')));
+  world.queue.delete('2.1');
+
+  const [awaited] = world.offer(1);
+  await world.pass(HOUR_MS);
+
+  expect([second?.claim, awaited?.submitted]).toEqual(['1.1', ['3.1']]);
+});
+
+test('a kill within a pack first withdraws the tries that the job would go on to', async () => {
+  const { world, fate } = await running({ placement: { pack: 2 } }, 2);
+  let wasOver: boolean | undefined;
+  vi.spyOn(world.scheduler, 'delete').mockImplementationOnce(async () => {
+    wasOver = world.fates[1]?.isOver;
+  });
+  world.executor.kill(world.ticket(fate));
+  await world.pass(10_000);
+
+  expect([wasOver, world.fates[1]?.failure, world.deleted]).toEqual([true, undefined, ['1.1']]);
+});
+
 test('a kill deletes its element alone, and is repeated until it works', async () => {
   const { world, fate } = await running({}, 2);
   world.start('1.2');

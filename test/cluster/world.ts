@@ -176,6 +176,9 @@ export class World {
       record: () => `${fate.launch.id}\n`,
       submitted: (job: string) => void fate.submitted.push(job),
       delayed: (reason: string) => void (fate.delays.at(-1) === reason || fate.delays.push(reason)),
+      withdraw: () => {
+        if (!fate.claim) this.withdraw(fate);
+      },
       refresh() {
         if (fate.isOver || fate.isHidden) return true;
         if (fate.claim && !ticket.claim) {

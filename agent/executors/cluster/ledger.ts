@@ -105,6 +105,13 @@ export class Ledger {
     writeNote(this.#files, submission);
   }
 
+  /** The element's job is gone. A launch that another job has started would keep it counted against the site's limit. */
+  vacate(element: Element): void {
+    for (const ticket of element.tickets) {
+      if (ticket.claim?.job && ticket.claim.job !== this.#jobOf(element)) this.#unplace(ticket);
+    }
+  }
+
   /** Its job is gone, or never was. */
   drop(submission: Submission): void {
     for (const { tickets } of submission.elements.values()) {
@@ -133,6 +140,18 @@ export class Ledger {
     return place !== undefined && place.position % place.element.submission.note.pack > 0;
   }
 
+  /** Whether its job has begun a later try of the pack. It is then no longer running this one, though it is listed. */
+  hasJobMovedOn(ticket: Ticket): boolean {
+    const element = this.elementOf(ticket);
+    const job = ticket.claim?.job || (element && this.#jobOf(element));
+    return this.#turnsAfter(ticket).some(({ claim }) => claim?.job === job);
+  }
+
+  /** The launches that its job may yet go on to, or may have unseen. */
+  followersOf(ticket: Ticket): Ticket[] {
+    return this.#turnsAfter(ticket).filter((other) => this.#open.has(other) && !other.claim?.job);
+  }
+
   jobsInFlight(): number {
     let count = -this.lent.size;
     for (const { elements } of this.submissions) count += elements.size;
@@ -155,6 +174,11 @@ export class Ledger {
     return !this.hasJobs() && this.#open.size + this.#arrived.size === 0;
   }
 
+  #turnsAfter(ticket: Ticket): Ticket[] {
+    const turns = this.elementOf(ticket)?.turns ?? [];
+    return turns.slice(turns.indexOf(ticket) + 1);
+  }
+
   #inheritedIn(folder: string) {
     const known = this.#inherited.get(folder);
     if (known) return known;
@@ -175,6 +199,7 @@ export class Ledger {
   #place(ticket: Ticket, submission: Submission, position: number): void {
     const element = elementAt(submission, position);
     element.tickets.add(ticket);
+    element.turns[position % submission.note.pack] = ticket;
     this.submissions.add(submission);
     this.waiting.delete(ticket);
     this.#places.set(ticket, { element, position });

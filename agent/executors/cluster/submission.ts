@@ -31,6 +31,8 @@ export interface Element {
   index: number;
   /** The open launches of its slice of the manifest. */
   tickets: Set<Ticket>;
+  /** By their turn in the pack, with those that have ended or been given to another job since. */
+  turns: Ticket[];
   /** It has started a try, and so will end by itself. */
   hasStarted: boolean;
   /** We know that its tickets have gone. An adopted element may merely not have been offered them yet. */
@@ -77,6 +79,7 @@ export function elementAt(submission: Submission, position: number): Element {
     submission,
     index,
     tickets: new Set(),
+    turns: [],
     hasStarted: false,
     isEmptied: false,
   };

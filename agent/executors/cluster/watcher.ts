@@ -48,10 +48,18 @@ export class Watcher {
     for (const ticket of [...ledger.started]) {
       const { job, index } = this.#jobOf(ticket, listing);
       if (!isLive(job) || !(job.state === 'stuck' || ledger.killed.has(ticket))) continue;
-      // If it has just ended, its job may be on to the next try of a pack.
-      if (ticket.refresh() && ledger.started.has(ticket)) doom(job.id, index);
+      if (!ticket.refresh() || !ledger.started.has(ticket)) continue;
+      if (job.state === 'stuck' || this.#isolate(ticket)) doom(job.id, index);
     }
     for (const [id, indexes] of doomed) await scheduler.delete(id, [...indexes]);
+  }
+
+  /** A pack's job may move on before a deletion arrives. True once there is no other try that it could be running. */
+  #isolate(ticket: Ticket): boolean {
+    const { ledger } = this.#cluster;
+    if (ledger.hasJobMovedOn(ticket)) return false;
+    for (const follower of ledger.followersOf(ticket)) follower.withdraw();
+    return ledger.followersOf(ticket).length === 0 && !ledger.hasJobMovedOn(ticket);
   }
 
   /** The job that its claim names, which after a repeated submit may not be the last. An empty claim names none. */
@@ -64,7 +72,7 @@ export class Watcher {
 
   async #judgeStarted(ticket: Ticket, listing: Listing): Promise<void> {
     const { ledger, doubts } = this.#cluster;
-    const { job } = this.#jobOf(ticket, listing);
+    const job = ledger.hasJobMovedOn(ticket) ? undefined : this.#jobOf(ticket, listing).job;
     if (isLive(job)) doubts.clear(ticket);
     else if ((await this.#refresh(ticket)) && ledger.started.has(ticket)) judgeMissingTry(this.#cluster, ticket, job);
   }
@@ -85,6 +93,7 @@ export class Watcher {
         if (isLive(job)) stuck.push({ element, job });
         else again.push(...judgeMissingJob(this.#cluster, element, job));
       }
+      if (!isLive(job)) ledger.vacate(element);
       if (!isLive(job) && element.tickets.size === 0) submission.elements.delete(element.index);
     }
     again.push(...(await judgeStuck(this.#cluster, stuck)));
