@@ -5,6 +5,7 @@ import { Layout } from '../../shared/files/layout.ts';
 import { createLogReader } from '../../shared/files/log-reader.ts';
 import { ownLog } from '../../shared/files/owned-log.ts';
 import { loadRun } from '../../shared/services/load.ts';
+import { available } from '../support/requires.ts';
 import { eventually, test, type Workspace } from '../support/workspace.ts';
 import { expectSoundLedger, expectTraceOfLog, LEDGER, writeLedgeredWorkflow } from './ledger.ts';
 
@@ -84,7 +85,9 @@ test.concurrent('a trace that cannot be written fails nothing, and is made up fo
 test.concurrent('a disk that fills up stops the run, and changes no result', async ({ workspace, skip }) => {
   const home = workspace.path('.headwater');
   mkdirSync(home);
-  skip(spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=4m', 'tmpfs', home]).status !== 0, 'needs the right to mount');
+  skip(
+    !available('the right to mount', spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=4m', 'tmpfs', home]).status === 0),
+  );
   try {
     writeLedgeredWorkflow(workspace, 10);
     const run = workspace.run('-j', '2');
