@@ -51,7 +51,13 @@ export class Journal {
     this.put(map, key, set.size > 0 ? set : undefined);
   }
 
-  push<Value>(list: Value[], value: Value): void {
+  /** Most lists only ever have one member, and a first `push` would make room for seventeen. */
+  append<Key extends string, Value>(target: Record<NoInfer<Key>, Value[]>, key: Key, value: Value): void {
+    const list = target[key];
+    if (list.length === 0) {
+      this.set(target, key, [value]);
+      return;
+    }
     list.push(value);
     this.#undos?.push(() => list.pop());
   }

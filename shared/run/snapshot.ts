@@ -1,5 +1,6 @@
+import { type Columns, fromColumns, toColumns } from './columns.ts';
 import { allProgress, buildState } from './net/build.ts';
-import type { Addition, Progress, RunFacts, RunState } from './state.ts';
+import type { Addition, RunFacts, RunState } from './state.ts';
 
 /** Raise it whenever the state's shape changes. Snapshots of another shape are passed over. */
 const SHAPE = 1;
@@ -14,7 +15,7 @@ export interface Snapshot {
   requests: [string, string][];
   files: [string, 'watched' | 'found'][];
   additions: Addition[];
-  progress: [string, Progress][];
+  progress: Columns;
 }
 
 export function snapshotOf(state: RunState): Snapshot {
@@ -27,14 +28,14 @@ export function snapshotOf(state: RunState): Snapshot {
     requests: [...state.requests],
     files: [...state.files],
     additions: [...new Set(state.additions.values())],
-    progress: [...allProgress(state)],
+    progress: toColumns(allProgress(state)),
   };
 }
 
 export function restore(snapshot: Snapshot): RunState | undefined {
   if (snapshot.shape !== SHAPE) return undefined;
   return {
-    ...buildState({ ...snapshot, files: new Map(snapshot.files), progress: new Map(snapshot.progress) }),
+    ...buildState({ ...snapshot, files: new Map(snapshot.files), progress: fromColumns(snapshot.progress) }),
     texts: new Map(snapshot.texts),
     sent: new Set(snapshot.sent),
     requests: new Map(snapshot.requests),

@@ -104,7 +104,7 @@ export interface RunNode {
   /** All of its needs. */
   readonly gate: Gate;
   /** The gates that count it. */
-  readonly feeds: Gate[];
+  feeds: Gate[];
   readonly adder: RunNode | undefined;
   /** What it added, which its dependants wait for too. */
   brood: { nodes: RunNode[]; done: Gate; ended: Gate } | undefined;
@@ -120,7 +120,7 @@ export interface Gate {
   met: number;
   never: number;
   readonly children: readonly Gate[];
-  readonly parents: Gate[];
+  parents: Gate[];
   /** The node whose needs, or whose brood, this is. */
   owner: RunNode | undefined;
   /** It asks for its members' own ends, not their broods': an added task may need its adder. */

@@ -110,7 +110,7 @@ function isSnapshotDue({ isOnlyWriter }: AdvancePorts, { facts, net }: RunState,
   if (hasEnded(facts.status)) return facts.eventCount >= MIN_EVENTS_FOR_SNAPSHOT;
   const interval = isOnlyWriter
     ? Math.max(100_000, net.nodes.size)
-    : Math.max(MIN_EVENTS_FOR_SNAPSHOT, net.nodes.size / 4);
+    : Math.max(MIN_EVENTS_FOR_SNAPSHOT, net.nodes.size / 8);
   return Math.floor(facts.eventCount / interval) > Math.floor((facts.eventCount - events.length) / interval);
 }
 

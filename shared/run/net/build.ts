@@ -10,7 +10,7 @@ export interface Ground {
   facts: RunFacts;
   files: RunState['files'];
   additions: Iterable<Addition>;
-  /** Of every node that the run has had. The new state takes it over. */
+  /** Of every node that the run has had. */
   progress: Map<string, Progress>;
   lastStamp: number;
 }
@@ -30,11 +30,12 @@ export function buildState({ facts, files, additions, progress, lastStamp }: Gro
     sent: new Set(),
     requests: new Map(),
     additions: new Map(),
-    absent: progress,
+    absent: new Map(),
     files,
     net,
   };
-  wireNodes(state, net.graph.nodes);
+  wireNodes(state, net.graph.nodes, progress);
+  for (const id of progress.keys()) if (!net.nodes.has(id)) state.absent.set(id, progress.get(id) as Progress);
   for (const addition of additions) if (net.nodes.has(addition.by)) addTasks(state, addition);
   for (const [launch, node] of net.open) {
     for (const { ask, needs } of node.progress.open?.waits ?? []) wireWait(state, node, launch, ask, needs);
@@ -68,7 +69,8 @@ export function addTasks(state: RunState, addition: Addition): void {
   const { nodes, undo } = net.graph.add(addition.tasks);
   journal.onUndo(undo);
   for (const { name } of addition.tasks) journal.put(state.additions, name, addition);
-  wireNodes(state, nodes, net.nodes.get(addition.by));
+  wireNodes(state, nodes, state.absent, net.nodes.get(addition.by));
+  for (const { id } of nodes) journal.put(state.absent, id, undefined);
 }
 
 export function allProgress({ absent, net }: RunState): Map<string, Progress> {

@@ -7,17 +7,22 @@ import { lineOf, nodeOf } from './relatives.ts';
 import { changeMember, countProgress, file, tally } from './update.ts';
 
 const UNTOUCHED: Progress = { status: 'pending', try: 0, failures: 0 };
-const NO_GATES: readonly Gate[] = [];
+/** Shared, and never added to: the journal replaces an empty list. */
+const NO_GATES: Gate[] = [];
 
 /** Joins nodes to the net, each after those that it needs. One that the run had before takes up where it was. */
-export function wireNodes(state: RunState, nodes: readonly PlannedNode[], adder?: RunNode): void {
-  const { journal, net, absent } = state;
+export function wireNodes(
+  state: RunState,
+  nodes: readonly PlannedNode[],
+  past: Map<string, Progress>,
+  adder?: RunNode,
+): void {
+  const { journal, net } = state;
   const line = adder ? lineOf(adder) : [];
   for (const planned of nodes) {
-    const progress = absent.get(planned.id) ?? UNTOUCHED;
-    journal.put(absent, planned.id, undefined);
+    const progress = past.get(planned.id) ?? UNTOUCHED;
     const gate = gather(state, undefined, planned.needs, line);
-    const node: RunNode = { planned, progress, gate, feeds: [], adder, brood: undefined };
+    const node: RunNode = { planned, progress, gate, feeds: NO_GATES, adder, brood: undefined };
     gate.owner = node;
     journal.put(net.nodes, planned.id, node);
     if (progress.open) journal.put(net.open, progress.open.launch.id, node);
@@ -55,7 +60,7 @@ function gather(state: RunState, need: PlannedNeed | undefined, needs: readonly 
   const children = needs.length > 0 ? needs.map((child) => gateFor(state, child, line)) : NO_GATES;
   const gate = newGate(need, children);
   for (const child of children) {
-    state.journal.push(child.parents, gate);
+    state.journal.append(child, 'parents', gate);
     count(gate, verdictOf(child));
   }
   return gate;
@@ -77,7 +82,7 @@ function connect({ journal, net, facts, files }: RunState, gate: Gate): Gate {
     case 'nodes':
       for (const planned of need.nodes) {
         const member = nodeOf(net, planned);
-        journal.push(member.feeds, gate);
+        journal.append(member, 'feeds', gate);
         count(gate, memberVerdict(gate, member));
       }
       break;
@@ -97,9 +102,9 @@ function connect({ journal, net, facts, files }: RunState, gate: Gate): Gate {
 function adopt(state: RunState, adder: RunNode, child: RunNode): void {
   const brood = adder.brood ?? { nodes: [], done: broodGate(adder, 'done'), ended: broodGate(adder, 'ended') };
   if (!adder.brood) changeMember(state, adder, () => state.journal.set(adder, 'brood', brood));
-  state.journal.push(brood.nodes, child);
+  state.journal.append(brood, 'nodes', child);
   for (const gate of [brood.done, brood.ended]) {
-    child.feeds.push(gate);
+    state.journal.append(child, 'feeds', gate);
     tally(state, gate, undefined, memberVerdict(gate, child));
   }
 }
@@ -112,7 +117,7 @@ function broodGate(adder: RunNode, kind: 'done' | 'ended'): Gate {
 }
 
 function newGate(need: PlannedNeed | undefined, children = NO_GATES, shallow = false): Gate {
-  return { need, size: 0, met: 0, never: 0, children, parents: [], owner: undefined, shallow };
+  return { need, size: 0, met: 0, never: 0, children, parents: NO_GATES, owner: undefined, shallow };
 }
 
 /** For a gate that nothing heeds yet. */

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Commit } from '../../../shared/run/events.ts';
 import { applyCommit } from '../../../shared/run/evolve.ts';
+import { allProgress } from '../../../shared/run/net/build.ts';
 import { restore, snapshotOf } from '../../../shared/run/snapshot.ts';
 import type { Gate, RunNode, RunState } from '../../../shared/run/state.ts';
 import type { World } from '../world/world.ts';
@@ -26,11 +27,11 @@ function portraitOf(state: RunState): Record<string, unknown> {
   const counts = (gate?: Gate): unknown => gate && [gate.size, gate.met, gate.never, gate.children.map(counts)];
   const byKey = <Value>(map: Iterable<[string | number, Value]>, show = (value: Value): unknown => value) =>
     Object.fromEntries(Array.from(map, ([key, value]) => [key, show(value)]));
-  const { progress, texts, requests, files, sent, ...rest } = snapshotOf(state);
+  const { progress: _, texts, requests, files, sent, ...rest } = snapshotOf(state);
   const portrait = {
     ...rest,
     facts: { ...rest.facts, definition: rest.facts.definition.digest },
-    ...{ progress: byKey(progress), texts: byKey(texts), requests: byKey(requests), files: byKey(files) },
+    ...{ progress: byKey(allProgress(state)), texts: byKey(texts), requests: byKey(requests), files: byKey(files) },
     ...{ sent: sent.sort(), counts: net.counts, unwatched: [...net.unwatched].sort() },
     ...{ due: ids(net.due), unjudged: ids(net.unjudged), retiring: ids(net.retiring), open: ids(net.open.values()) },
     gates: byKey(net.nodes, ({ gate, brood }) => [gate, brood?.done, brood?.ended].map(counts)),
