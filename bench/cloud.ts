@@ -18,10 +18,18 @@ const UNSEEN_DOLLARS_A_MONTH = 0.1 + 0.32;
 export async function cloud(bench: Bench): Promise<void> {
   const plain = await startStack(bench, false);
   await plain.withAgent(CORES, () => againstEmbedded(bench, plain)).finally(plain.stop);
+  await metered(bench, [instantChain, manyRuns, largeRun]);
+}
 
+/** What it costs while little or nothing happens. This is nearly all waiting. */
+export function waiting(bench: Bench): Promise<void> {
+  return metered(bench, [idle, minuteTasks]);
+}
+
+async function metered(bench: Bench, measures: ((bench: Bench, stack: BenchStack) => Promise<void>)[]): Promise<void> {
   const stack = await startStack(bench, true);
   try {
-    for (const measure of [idle, instantChain, minuteTasks, manyRuns, largeRun]) await measure(bench, stack);
+    for (const measure of measures) await measure(bench, stack);
   } finally {
     await stack.stop();
   }

@@ -12,6 +12,7 @@ const SECTIONS: Record<string, () => Promise<(bench: Bench) => Promise<void>>> =
   page: async () => (await import('./page.ts')).page,
   cluster: async () => (await import('./cluster.ts')).cluster,
   cloud: async () => (await import('./cloud.ts')).cloud,
+  waiting: async () => (await import('./cloud.ts')).waiting,
 };
 
 const { values, positionals } = parseArgs({
