@@ -41,6 +41,8 @@ export class Workspace {
   env: Record<string, string> = {};
   /** Added to each `run`. */
   runFlags: string[] = [];
+  /** The host that later commands believe they are on. */
+  host: string | undefined;
   readonly #processes: { kill(signal: 'SIGKILL'): unknown }[] = [];
 
   path(name: string): string {
@@ -76,7 +78,9 @@ export class Workspace {
   /** Starts a command. Awaiting it gives `exitCode`, `stdout`, `stderr` and `all`, and never throws. */
   headwater(...words: string[]) {
     const env = { HEADWATER_STACK: '', ...this.env };
-    const child = execa(process.execPath, [headwaterBin, ...words], {
+    const rename = ['unshare', '--map-root-user', '--uts', 'sh', '-c', 'hostname "$0" && exec "$@"', this.host ?? ''];
+    const [file = '', ...rest] = [...(this.host ? rename : []), process.execPath, headwaterBin, ...words];
+    const child = execa(file, rest, {
       cwd: this.folder,
       env,
       reject: false,

@@ -37,8 +37,9 @@ function shows(locator: Locator, text: string | RegExp): Promise<void> {
 const rowOf = (page: Page, name: string) =>
   page.getByRole('row').filter({ has: page.getByRole('link', { name, exact: true }) });
 
-async function confirm(page: Page, scope: Locator, verb: string, reason = ''): Promise<void> {
+async function confirm(page: Page, scope: Locator, verb: string, reason = '', flag?: string): Promise<void> {
   await scope.getByRole('button', { name: verb, exact: true }).click();
+  if (flag) await page.getByLabel(flag).check();
   await page.getByLabel('Reason').fill(reason);
   await page.keyboard.press('Enter');
   await page.getByRole('dialog').waitFor({ state: 'detached' });
@@ -52,7 +53,56 @@ describe.runIf(available('Chromium', chromiumPath !== undefined))('in a browser'
     return () => browser.close();
   });
 
-  inBothModes((test) => {
+  inBothModes((test, mode) => {
+    test('a node is killed, completed, held and released, and the run reloaded, rerun and drained', async ({
+      workspace,
+    }) => {
+      workspace.write('mend.sh', 'false');
+      workspace.workflow(`
+        on_failure: continue
+        tasks:
+          stuck: { run: sleep 170 }
+          after: { needs: [stuck], run: echo after >> ledger }
+          broken: { script: mend.sh }
+          keep_alive: { run: '${awaitFile('go')}' }
+          last: { needs: [keep_alive], run: "true" }`);
+      const running = workspace.run();
+      await workspace.untilStatuses({ stuck: 'running', broken: 'failed', keep_alive: 'running' });
+
+      await visitRun(workspace, async (page) => {
+        const [panel, summary] = [page.getByRole('complementary'), page.locator('.summary')];
+        const press = async (node: string, verb: string, flag?: string) => {
+          await rowOf(page, node).getByRole('link').click();
+          await shows(panel.getByRole('heading'), node);
+          await confirm(page, panel, verb, '', flag);
+        };
+        if (mode === 'deployed') await shows(summary, /agent on .*, heard/);
+        await press('after', 'Hold');
+        await press('stuck', 'Kill');
+        await press('stuck', 'Complete');
+        await press('after', 'Release');
+        await shows(rowOf(page, 'after'), 'done');
+
+        workspace.write('mend.sh', 'true');
+        await confirm(page, summary, 'Reload');
+        await confirm(page, summary, 'Rerun failed');
+        await shows(rowOf(page, 'broken'), 'done');
+        await press('stuck', 'Rerun', 'Also redo');
+        await shows(rowOf(page, 'after'), 'pending');
+        await press('stuck', 'Kill');
+        await confirm(page, summary, 'Cancel', '', 'Let what runs end');
+      });
+      workspace.write('go');
+
+      expect((await running).exitCode).toBe(1);
+      expect(await workspace.statuses()).toMatchObject({ keep_alive: 'done', last: 'skipped' });
+      await workspace.output('report', workspace.id, '-o', 'report.html');
+      expect([workspace.lines('ledger'), workspace.read('report.html')]).toEqual([
+        ['after'],
+        expect.stringContaining('keep_alive'),
+      ]);
+    });
+
     test('the page follows a live run, opens its failed node, reruns it and sees it finish', async ({ workspace }) => {
       workspace.workflow(`
         tasks:

@@ -55,10 +55,14 @@ test('a run is served by nothing but single rounds, which say nothing', async ({
   await expectEachStepOnce(workspace);
 });
 
-test('a standby takes over from a frozen agent, which wakes to stand by in its turn', async ({ site, workspace }) => {
+test('a standby on another host takes over from a frozen agent, which wakes to stand by in its turn', async ({
+  site,
+  workspace,
+}) => {
   const first = watch(site.agent());
   await startSteps(workspace);
   await workspace.untilExists('ran');
+  site.login.host = 'login-2';
   const second = watch(site.agent());
   await second.untilSays(`Standing by: process ${first.agent.pid} on `);
   expect(await site.agent('--once')).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('Nothing to do') });
@@ -67,7 +71,7 @@ test('a standby takes over from a frozen agent, which wakes to stand by in its t
   await second.untilSays('Serving');
   workspace.write('go');
   first.agent.kill('SIGCONT');
-  await first.untilSays(`Standing by: process ${second.agent.pid} on `);
+  await first.untilSays(`Standing by: process ${second.agent.pid} on login-2`);
   await expectEachStepOnce(workspace);
 });
 
