@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { version } from '../package.json';
 import { Refusal } from '../shared/refusal.ts';
 import { addCloudCommands } from './commands/cloud.ts';
 import { addPageCommands } from './commands/pages.ts';
@@ -7,16 +8,23 @@ import { addSiteCommands } from './commands/site.ts';
 import { addTriggerCommands } from './commands/triggers.ts';
 import { addViewCommands } from './commands/views.ts';
 import { addWorkflowCommands } from './commands/workflows.ts';
+import { withExamples } from './example.ts';
 import { safeText } from './terminal/safe.ts';
 
 const program = new Command('headwater')
   .description('Runs DAGs of shell commands, here or on a cluster, and loses nothing.')
+  .version(version)
   .option('--stack <name>', 'act on this deployment, not on .headwater/ (or set HEADWATER_STACK)')
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
-const importer = program.command('import').description("Print another tool's file in Headwater's terms");
 
 addRunCommands(program);
+const importer = withExamples(
+  program.command('import'),
+  'import wfformat montage.json',
+  'import ecflow-log server.log',
+);
+importer.description("Print another tool's file in Headwater's terms");
 addViewCommands(program, importer);
 addWorkflowCommands(program, importer);
 addPageCommands(program);
