@@ -6,8 +6,8 @@ import { chain, checkRan, montageLike, readShape, rnaseqLike, type Shape, single
 
 const ORCHESTRATORS: Contender[] = ['Parsl', 'HyperQueue', 'Snakemake'];
 /** A peer that takes this many times as long as Headwater cannot decide a goal, and is stopped. */
-const PATIENCE = 5;
-const LEAST_PATIENCE_SECONDS = 30;
+const PATIENCE = 3;
+const LEAST_PATIENCE_SECONDS = 15;
 const TIMED_OUT = 124;
 
 /** Headwater beside make and three orchestrators, on the same DAGs, in turns. */

@@ -1,14 +1,11 @@
 import { availableParallelism } from 'node:os';
 import { Command, InvalidArgumentError } from 'commander';
 import { execa } from 'execa';
-import pLimit from 'p-limit';
 import { launch } from '../simulator/launch.ts';
 import type { Survey } from '../simulator/main.ts';
 import type { Violation } from '../simulator/world/world.ts';
 
 // `npm run soak`: the long form of the simulator's and the kills' tests.
-
-const SHARE = 5000;
 
 const options = new Command('npm run soak --')
   .option('--runs <count>', 'runs to simulate', count, 100_000)
@@ -18,19 +15,22 @@ const options = new Command('npm run soak --')
   .parse()
   .opts<{ runs: number; kills: number; seed: number; replay?: number }>();
 
-const isSound = options.replay === undefined ? (await simulateRuns()) && (await kill()) : await replay(options.replay);
-process.exitCode = isSound ? 0 : 1;
+const verdicts = await Promise.all(options.replay === undefined ? [simulateRuns(), kill()] : [replay(options.replay)]);
+process.exitCode = verdicts.every(Boolean) ? 0 : 1;
 
-/** In shares, so that every core has one and a violation is told soon. */
+/** One share for each core. */
 async function simulateRuns(): Promise<boolean> {
-  const starts = Array.from({ length: Math.ceil(options.runs / SHARE) }, (_, index) => index * SHARE);
-  const surveys = await pLimit(availableParallelism()).map(starts, async (start) => {
-    const [seed, runs] = [options.seed + start, Math.min(SHARE, options.runs - start)];
-    const survey = await launch<Survey>({ kind: 'survey', seed, runs });
-    for (const { seed, check, detail } of survey.violations) console.log(`Seed ${seed} fails "${check}":\n${detail}`);
-    console.log(`${survey.runs} runs from seed ${seed}. Violations: ${survey.violations.length}.`);
-    return survey;
-  });
+  const share = Math.ceil(options.runs / availableParallelism()) || 1;
+  const starts = Array.from({ length: Math.ceil(options.runs / share) }, (_, index) => index * share);
+  const surveys = await Promise.all(
+    starts.map(async (start) => {
+      const [seed, runs] = [options.seed + start, Math.min(share, options.runs - start)];
+      const survey = await launch<Survey>({ kind: 'survey', seed, runs });
+      for (const { seed, check, detail } of survey.violations) console.log(`Seed ${seed} fails "${check}":\n${detail}`);
+      console.log(`${survey.runs} runs from seed ${seed}. Violations: ${survey.violations.length}.`);
+      return survey;
+    }),
+  );
   const total = (countOf: (survey: Survey) => number) => surveys.reduce((sum, survey) => sum + countOf(survey), 0);
   for (const name of new Set(surveys.flatMap(({ tally }) => Object.keys(tally)).sort())) {
     console.log(`${String(total(({ tally }) => tally[name] ?? 0)).padStart(9)}  ${name}`);

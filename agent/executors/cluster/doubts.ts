@@ -8,7 +8,7 @@ import { jobsFolderOf, readRecord } from './submission.ts';
 export interface Doubt {
   /** Good listings in a row without its job. */
   absences: number;
-  /** `elapsedMs` at the first of them, or else at its last false start. */
+  /** `elapsedMs` at the one that made them believable, or else at its last false start. */
   sinceMs: number;
   /** Jobs for it that the scheduler could not start. */
   falseStarts: number;
@@ -39,7 +39,8 @@ export class Doubts {
     const { absences = 0, falseStarts = 0, sinceMs = 0, account: known } = this.of(ticket) ?? {};
     return this.#set(ticket, {
       absences: Math.min(absences + 1, ABSENCES_TO_BELIEVE),
-      sinceMs: absences > 0 ? sinceMs : this.#clock.elapsedMs(),
+      // The job may have lived on after the earlier ones, and its last write needs the whole grace period.
+      sinceMs: absences >= ABSENCES_TO_BELIEVE ? sinceMs : this.#clock.elapsedMs(),
       falseStarts,
       account: account ?? known,
     });
