@@ -69,6 +69,20 @@ test.each([
   expect([fate.isOver, fate.failure, world.requests.length]).toEqual([true, undefined, 1]);
 });
 
+test('a job that was wrongly missed before an outage, and ended in it, still gets the whole grace period', async () => {
+  const { world, fate } = await running();
+  const list = vi.spyOn(world.scheduler, 'list').mockResolvedValueOnce([]).mockRejectedValue(new Error('down'));
+  await world.pass(HOUR_MS);
+  Object.assign(fate, { isHidden: true, hasExited: true });
+  world.queue.clear();
+  list.mockReset();
+  await world.pass(110_000);
+  fate.isHidden = false;
+  await world.pass(HOUR_MS);
+
+  expect([fate.isOver, fate.failure]).toEqual([true, undefined]);
+});
+
 const usage = (wallMs: number, peakMemoryMb?: number) => ({ wallMs, peakMemoryMb });
 
 test.each<[Account | undefined, Partial<Launch>, string, string]>([

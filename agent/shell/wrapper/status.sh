@@ -16,7 +16,8 @@ hw_claim_again() {
 
 # NFS may refuse a write only when the file is closed, which bash does not notice, so the last line is read back.
 hw_append() {
-  until echo "$1" >>"$hw_status" && { grep -qF -- "${1##*$'\n'}" "$hw_status" || (($? > 1)); }; do
+  local lines
+  until echo "$1" >>"$hw_status" && { ! mapfile -t lines <"$hw_status" || [[ ${lines[*]} == *"${1##*$'\n'}"* ]]; }; do
     hw_wait_for_spool || return
   done
 }
