@@ -131,14 +131,15 @@ test('agents that each live for one round come to the same verdict', async () =>
   const { world, fate } = await running();
   world.queue.clear();
   const verdicts = [];
-  for (let minute = 0; minute < 3; minute++) {
+  for (let minute = 0; minute < 5; minute++) {
     await world.restart(61_000);
     await world.executor.round();
     await world.executor.stop();
     verdicts.push(fate.failure?.kind);
   }
 
-  expect(verdicts).toEqual([undefined, undefined, 'lost']);
+  // Three listings, and then two minutes of grace.
+  expect(verdicts).toEqual([undefined, undefined, undefined, undefined, 'lost']);
 });
 
 test('a job that vanishes before its claim never started, and its own output says why', async () => {

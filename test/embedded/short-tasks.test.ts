@@ -36,3 +36,25 @@ describe.concurrent('among very short tasks', () => {
     });
   }
 });
+
+test('each try of one launcher keeps its own time limit, and has no descriptor of the guard', async ({ workspace }) => {
+  workspace.workflow(`
+    tasks:
+      first: { time: 1h, run: 'ls /proc/self/fd > first' }
+      second: { needs: [first], time: 1h, run: 'ls /proc/self/fd > second' }
+      third: { needs: [second], time: 1s, run: sleep 170 }
+  `);
+
+  expect(await workspace.run('-j', '1')).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/third.*time limit/),
+  });
+  // The first was forked before there was a guard.
+  expect(workspace.lines('second')).toEqual(workspace.lines('first'));
+});
+
+test('a command that ends just as its wrapper is warned of a suspension keeps its exit code', async ({ workspace }) => {
+  workspace.workflow('tasks: { step: { each: { range: [1, 100] }, run: "kill -USR1 $PPID; exit 0" } }');
+
+  expect((await workspace.run('-j', '8')).exitCode).toBe(0);
+});

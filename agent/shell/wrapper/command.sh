@@ -1,6 +1,9 @@
 # What the forked process does to become the command.
 
 hw_become_command() {
+  trap - USR1 PIPE HUP
+  # The guard learns of the wrapper's death when this pipe closes.
+  [[ ! $hw_guard ]] || exec {hw_guard}>&-
   { read -r hw_name hw_length && read -r -N "$hw_length" hw_command; } || exit 0
   IFS=$hw_tab$'\n'
   # shellcheck disable=SC2086

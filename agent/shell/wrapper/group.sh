@@ -42,11 +42,27 @@ hw_survey_group() {
   done
 }
 
-# Runs beside the command, in a process group of its own, until the wrapper says that the try is over. It keeps the
-# time limit, and does to the command's group what a scheduler does to the wrapper's: stop, continue or kill.
+# One guard, in a process group of its own, serves all of a wrapper's tries. It is started when it is first needed.
+hw_call_guard() {
+  hw_guarded=1
+  [[ $hw_guard ]] && echo "$hw_shell $hw_seconds $hw_name" >&"$hw_guard" && return
+  [[ ! $hw_guard ]] || exec {hw_guard}>&-
+  exec {hw_guard}> >(set -m; hw_guard_commands <&0 >/dev/null &)
+}
+
+hw_guard_commands() {
+  trap '' TERM USR1 USR2 XCPU HUP
+  hw_guard_command
+  while read -r hw_shell hw_seconds hw_name; do
+    hw_status=$hw_folder/tries/$hw_name
+    [[ ! $hw_name ]] || hw_guard_command
+  done
+}
+
+# Runs beside the command until the wrapper says that the try is over. It keeps the time limit, and does to the
+# command's group what a scheduler does to the wrapper's: stop, continue or kill.
 hw_guard_command() {
   local word state suspended='' seconds=0 peak=0
-  trap '' TERM USR1 USR2 XCPU HUP
   while read -r -t 1 word; (($? > 128)) && [[ ! $word ]]; do
     read -r _ _ state _ <"/proc/$$/stat"
     if [[ $state == T ]]; then

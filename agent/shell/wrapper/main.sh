@@ -28,8 +28,9 @@ hw_main() {
   trap 'hw_interrupt TERM' TERM
   trap 'hw_interrupt USR2' USR2
   trap 'hw_interrupt XCPU' XCPU
-  # Grid Engine announces a suspension with USR1. These are trapped, because a command would inherit being ignored.
-  trap hw_woken=1 USR1 PIPE HUP
+  # Grid Engine announces a suspension with USR1. These are ignored and not trapped, because bash can lose the exit code
+  # of a command that ends just as a trap fires.
+  trap '' USR1 PIPE HUP
 
   case $hw_executor in
     sge) hw_take_share "$JOB_ID" . "${SGE_TASK_ID#undefined}" ;;

@@ -30,7 +30,7 @@ hw_serve() {
           }
         } 2>>"$hw_status"; do hw_wait_for_spool || break; done
       fi
-      if [[ $hw_code$hw_checks$hw_guard != 0 ]] || kill -0 -- "-$hw_shell"; then hw_conclude; fi
+      if [[ $hw_code$hw_checks$hw_guarded != 0 ]] || kill -0 -- "-$hw_shell"; then hw_conclude; fi
       hw_shell=''
       hw_line=$hw_notes${hw_rs}exit$hw_tab${EPOCHREALTIME:-$(date +%s.%N)}$hw_tab$hw_code
       { [[ ! $hw_manifest ]] && echo "$hw_line" >>"$hw_status"; } || hw_append "$hw_line"
@@ -58,6 +58,8 @@ hw_wait_on() {
     kill -0 "$hw_shell" || last=1
     wait "$hw_shell"
     hw_code=$?
+    # The code was lost to a trap, and so the try has been interrupted in any case.
+    ((hw_code >= 0)) || hw_code=143
     [[ $last ]] && return
   done
 }
@@ -72,7 +74,7 @@ hw_discard_shell() {
 hw_prepare() {
   hw_outputs=() hw_kinds=() hw_leftovers=()
   [[ ! $hw_checks ]] || hw_check_inputs || return
-  [[ $hw_seconds == 0 && ! $hw_manifest ]] || exec {hw_guard}> >(set -m; hw_guard_command <&0 >/dev/null &)
+  [[ $hw_seconds == 0 && ! $hw_manifest ]] || hw_call_guard
 }
 
 hw_conclude() {
@@ -81,11 +83,9 @@ hw_conclude() {
   elif ((hw_code)) || kill -0 -- "-$hw_shell"; then
     hw_clear_group
   fi
-  if [[ $hw_guard ]]; then
-    echo over >&"$hw_guard"
-    exec {hw_guard}>&-
-    hw_guard=''
-  fi
+  # Twice, since a `read` that times out just as a line comes may lose it.
+  [[ ! $hw_guarded ]] || printf 'over\nover\n' >&"$hw_guard"
+  hw_guarded=''
   [[ ! $hw_code || ! $hw_checks ]] || hw_check_outputs
 }
 
