@@ -18,7 +18,12 @@ beforeAll(async () => {
   await execa('npm', ['pkg', 'delete', 'scripts'], { cwd: copy });
   const { stdout: tarball } = await execa('npm', ['pack', '--silent'], { cwd: copy });
   project.write('package.json', '{ "type": "module" }');
-  const { all, exitCode } = await inProject('npm', ['install', '--prefer-offline', '--no-audit', `./source/${tarball}`]);
+  const { all, exitCode } = await inProject('npm', [
+    'install',
+    '--prefer-offline',
+    '--no-audit',
+    `./source/${tarball}`,
+  ]);
   expect([exitCode, all]).toEqual([0, expect.not.stringMatching(/deprecat|EBADENGINE/i)]);
   rmSync(copy, { recursive: true });
 });
