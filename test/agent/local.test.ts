@@ -51,6 +51,8 @@ test('one launcher serves try after try without gathering descriptors', async ()
   const site = new TestSite({ cores: 1 });
   const count = async (fields: Partial<Launch>) =>
     (await site.run('echo $PPID; hw label a b; ls /proc/$PPID/fd | wc -l', fields)).stdout;
+  // The first time limit brings the pipe to the launcher's one guard.
+  await count({ timeSeconds: 600 });
   const first = await count({});
   for (const fields of [{ timeSeconds: 600 }, { inputs: { IN: 'absent' } }, {}, {}]) await count(fields);
   expect(await count({})).toBe(first);
