@@ -188,6 +188,17 @@ test('a try is lost once its requeued job has gone on to the next of the pack', 
   expect([fate.failure?.kind, next.isOver]).toEqual(['lost', undefined]);
 });
 
+test.each(['left alone', 'killed'])('a lost try of a pack is lost again if it is reopened and %s', async (fortune) => {
+  const { world, fate } = await running({ placement: { pack: 2 } }, 2);
+  const next = world.start('1.1');
+  await world.pass(HOUR_MS);
+  world.reopen(fate);
+  if (fortune === 'killed') world.executor.kill(world.ticket(fate));
+  await world.pass(HOUR_MS);
+
+  expect([fate.failure?.kind, next.isOver, world.deleted]).toEqual(['lost', undefined, []]);
+});
+
 test('a job that found its launch started by another does not count against max_jobs once it has gone', async () => {
   const world = new World({ maxJobs: 1 });
   const [first, second] = world.offer(2, { placement: { pack: 2 } });

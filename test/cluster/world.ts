@@ -122,6 +122,12 @@ export class World {
     this.executor.release(this.ticket(fate));
   }
 
+  /** The report of its end was lost, so the core hands it out again. */
+  reopen(fate: Fate): void {
+    Object.assign(fate, { isOver: undefined, failure: undefined });
+    this.#newTicket(fate).refresh();
+  }
+
   /** The agent is killed, and after a while another starts. */
   async restart(awayMs = 0): Promise<void> {
     for (const cancel of this.#timers.splice(0)) cancel();

@@ -1,16 +1,8 @@
 import type { Files } from '../../files.ts';
 import type { Ticket } from '../executor.ts';
 import type { Scheduler } from './scheduler.ts';
-import {
-  type Element,
-  elementAt,
-  indexAt,
-  isUnwanted,
-  jobFileOf,
-  readNotes,
-  type Submission,
-  writeNote,
-} from './submission.ts';
+import { Seats } from './seats.ts';
+import { type Element, elementAt, indexAt, isUnwanted, jobFileOf, type Submission, writeNote } from './submission.ts';
 
 interface Place {
   element: Element;
@@ -29,15 +21,15 @@ export class Ledger {
   readonly #files: Files;
   readonly #scheduler: Scheduler;
   readonly #open = new Set<Ticket>();
-  /** Not yet looked for in a predecessor's notes. */
+  /** Not yet looked for among the seats. */
   readonly #arrived = new Set<Ticket>();
   readonly #places = new Map<Ticket, Place>();
-  /** What predecessors submitted, by spool folder and launch id. */
-  readonly #inherited = new Map<string, Map<number, { submission: Submission; position: number }>>();
+  readonly #seats: Seats;
 
   constructor(files: Files, scheduler: Scheduler) {
     this.#files = files;
     this.#scheduler = scheduler;
+    this.#seats = new Seats(files, scheduler.name, (inherited) => this.submissions.add(inherited));
   }
 
   offer(ticket: Ticket): void {
@@ -62,13 +54,11 @@ export class Ledger {
     this.#unplace(ticket);
   }
 
-  /** Sorts new tickets into those that a predecessor submitted, and those to submit. True if it found new jobs. */
+  /** Sorts new tickets into those that have a job already, and those to submit. True if it found new jobs. */
   adopt(): boolean {
     const known = this.submissions.size;
     for (const ticket of this.#arrived) {
-      const inherited = this.#inheritedIn(ticket.folder);
-      const found = inherited.get(ticket.launch.id);
-      inherited.delete(ticket.launch.id);
+      const found = this.#seats.of(ticket);
       this.#arrived.delete(ticket);
 
       // One that comes late may find its job already seen to have gone.
@@ -88,6 +78,7 @@ export class Ledger {
   /** Call it before the submit. */
   enter(submission: Submission, tickets: Ticket[]): void {
     writeNote(this.#files, submission);
+    this.#seats.add(submission);
     for (const [position, ticket] of tickets.entries()) this.#place(ticket, submission, position);
   }
 
@@ -118,6 +109,7 @@ export class Ledger {
       for (const ticket of tickets) this.#requeue(ticket);
     }
     this.submissions.delete(submission);
+    this.#seats.delete(submission);
     this.#files.remove(jobFileOf(submission, '.note'));
     this.#files.remove(jobFileOf(submission, '.env'));
   }
@@ -179,23 +171,6 @@ export class Ledger {
     return turns.slice(turns.indexOf(ticket) + 1);
   }
 
-  #inheritedIn(folder: string) {
-    const known = this.#inherited.get(folder);
-    if (known) return known;
-    const inherited = new Map<number, { submission: Submission; position: number }>();
-    for (const note of readNotes(this.#files, folder)) {
-      if (note.scheduler !== this.#scheduler.name) continue;
-      const submission: Submission = { folder, note, elements: new Map() };
-      this.submissions.add(submission);
-      for (const [position, launch] of note.launches.entries()) {
-        elementAt(submission, position).isEmptied = launch === null;
-        if (launch !== null) inherited.set(launch, { submission, position });
-      }
-    }
-    this.#inherited.set(folder, inherited);
-    return inherited;
-  }
-
   #place(ticket: Ticket, submission: Submission, position: number): void {
     const element = elementAt(submission, position);
     element.tickets.add(ticket);
@@ -217,7 +192,7 @@ export class Ledger {
   #requeue(ticket: Ticket): void {
     const place = this.#places.get(ticket);
     if (!place) return;
-    place.element.submission.note.launches[place.position] = null;
+    this.#seats.giveUp({ submission: place.element.submission, position: place.position });
     this.#unplace(ticket);
     if (!ticket.claim) this.waiting.add(ticket);
   }
