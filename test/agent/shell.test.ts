@@ -114,6 +114,14 @@ test('a script has the functions that the environment exports, or that BASH_ENV 
   expect((await site.run('uname')).stdout).toBe('hello\nexported\n');
 });
 
+test('a plain call finds its program in a PATH that is relative to its folder', async () => {
+  vi.stubEnv('PATH', `tools:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const site = new TestSite();
+  await site.run('mkdir tools; echo "echo ours" > tools/date; chmod +x tools/date');
+  expect((await site.run('date')).stdout).toBe('ours\n');
+});
+
 test('a script may be larger than any argument', async () => {
   expect((await new TestSite().run(`${`# ${'x'.repeat(98)}\n`.repeat(30_000)}echo end`)).stdout).toBe('end\n');
 });

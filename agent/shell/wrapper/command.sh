@@ -1,4 +1,5 @@
-# What the forked process does to become the command.
+# What the forked process does to become the command. It gets ready while the wrapper makes the claim, and touches
+# nothing until the wrapper's next line says that the try is theirs.
 
 hw_become_command() {
   trap - USR1 PIPE HUP
@@ -11,15 +12,18 @@ hw_become_command() {
   IFS=$' \t\n' BASH_SUBSHELL=0
   set +Cf
   [[ $hw_command != *\\* ]] || { hw_decode_words "$@"; set -- "${hw_words[@]}"; }
+  # PATH may be relative. The folder may not have been made yet, and is then entered later.
+  cd -- "$1"
   # Like `bash -c`, spend no second process on a script that is one plain call of a program.
   [[ $3 == - ]] || { hash -- "$3" && [[ ${BASH_CMDS[$3]} ]]; } || set -- "$1" "$2" - "${@:4}"
   HEADWATER_STATUS=$hw_folder/tries/$hw_name
+  read -r hw_length || exit 0
   until exec </dev/null >>"$HEADWATER_STATUS.out" 2>>"$HEADWATER_STATUS.err"; do
     # A folder in its place is how the agent takes back a claim that stayed empty.
     { [[ -d $HEADWATER_STATUS.out ]] || hw_is_absent "$HEADWATER_STATUS"; } && exit 1
     sleep 1
   done
-  cd -- "$1" || exit
+  [[ . -ef $1 ]] || cd -- "$1" || exit
   [[ $2 == - ]] || hw_set_up "$1" "$2"
   # From here on any variable may hold a user's value, so only the arguments are used. An array cannot be exported.
   [[ $hw_command != *hw_* ]] || unset "${!hw_@}"

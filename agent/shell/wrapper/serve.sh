@@ -12,6 +12,7 @@ hw_serve() {
       continue
     fi
     kill -0 "$hw_shell" || hw_fork_shell
+    printf '%s %s\n%s' "$hw_name" "$hw_length" "$hw_command" >&"${hw_pipe[1]}"
 
     # Creating the status file is what entitles a wrapper to the try.
     hw_notes='' hw_code='' hw_failed=''
@@ -21,7 +22,7 @@ hw_serve() {
         # Bash's own word of a killed job lands in the status file too, where a line without the mark is nothing.
         until {
           time {
-            printf '%s %s\n%s' "$hw_name" "$hw_length" "$hw_command" >&"${hw_pipe[1]}"
+            echo >&"${hw_pipe[1]}"
             wait "$hw_shell"
             hw_code=$?
             ((hw_code <= 128)) || hw_wait_on
