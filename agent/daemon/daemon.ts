@@ -112,7 +112,7 @@ async function whileHolding(lease: Lease, duty: Omit<Duty, 'mayAct'>, work: type
   const deposed = new AbortController();
   const mayAct = () => {
     try {
-      if (!lease.isHeld()) deposed.abort();
+      if (!lease.seemsHeld()) deposed.abort();
       return !deposed.signal.aborted;
     } catch {
       // The filesystem could not say, and may yet.

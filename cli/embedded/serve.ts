@@ -40,7 +40,7 @@ export async function serve(
     cores: options.cores,
     gatherMs: GATHER_MS,
     send: (message) => take({ kind: 'site', site, messages: [message] }),
-    mayAct: () => lease.isHeld(),
+    mayAct: lease.seemsHeld,
     warn: progress.note,
   });
   const alarm = createAlarm(() => take({ kind: 'tick' }));

@@ -14,6 +14,8 @@ export interface Lease {
   readonly number: number;
   /** Asks the filesystem. Whatever was flushed before a `true` is seen by any successor. */
   isHeld(): boolean;
+  /** The same, but an answer that is a few milliseconds old will do. It says nothing of what was flushed since. */
+  seemsHeld(): boolean;
   release(): void;
 }
 
@@ -37,6 +39,7 @@ interface Holding extends ProcessId {
 
 export const LEASE_EXPIRY_MS = 30_000;
 const BEATS_PER_EXPIRY = 10;
+const FRESH_MS = 10;
 const FILES_KEPT = 100;
 
 /** Gives the function that tries once to take the lease. Between calls it remembers how long the holder has been still. */
@@ -75,11 +78,15 @@ function take(folder: string, number: number, expiryMs: number, clock: Clock): L
   for (const old of numbers.slice(0, -FILES_KEPT)) rmSync(join(folder, String(old)), { force: true });
 
   let isLost = false;
+  let askedMs = Number.NEGATIVE_INFINITY;
   const isHeld = (): boolean => {
+    const nowMs = clock.elapsedMs();
     // Opening the folder makes NFS ask the server, which it might otherwise not do for a minute.
     isLost ||= withFile(folder, 'r', () => exists(successor) || !exists(path));
+    askedMs = nowMs;
     return !isLost;
   };
+  const seemsHeld = (): boolean => (clock.elapsedMs() - askedMs < FRESH_MS ? !isLost : isHeld());
   const write = (change: Partial<Holding>): void => {
     try {
       if (isHeld()) replaceFile(path, JSON.stringify(Object.assign(holding, change)));
@@ -97,7 +104,7 @@ function take(folder: string, number: number, expiryMs: number, clock: Clock): L
     write({ released: true });
     isLost = true;
   };
-  return { number, isHeld, release };
+  return { number, isHeld, seemsHeld, release };
 }
 
 function latest(folder: string): { number: number; holding?: Holding } {

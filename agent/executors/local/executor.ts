@@ -10,6 +10,7 @@ import { nextTurnLength, recordsOf, TURN_MS, type Turn } from './turn.ts';
 import { Waitlist } from './waitlist.ts';
 
 const POLL_MS = 25;
+const YOUNG_MS = 5;
 const RETRY_MS = 1000;
 const ROUND_WAIT_MS = 5000;
 const STARTING = 'start a local try';
@@ -114,7 +115,9 @@ export class LocalExecutor implements Executor {
     const site = { clock: this.surroundings.clock, troubles: this.#troubles, config: this.config };
     for (const turn of this.#turns) if (!turn.isCut && this.#nowMs() - turn.sinceMs > TURN_MS) this.#cut(turn);
     for (const running of this.#running.values()) {
-      if (!running.turn || running.turn.isCut || running.turn.tickets.length === 1) oversee(running, site);
+      // The launcher of a very short try will soon say so, and one commit then serves for its start and its end.
+      if (!running.turn || this.#nowMs() - running.sinceMs >= (running.turn.tickets.length > 1 ? TURN_MS : YOUNG_MS))
+        oversee(running, site);
     }
     for (const [ticket, untilMs] of [...this.#resting]) {
       if (untilMs <= this.#nowMs() && this.#resting.delete(ticket)) this.offer(ticket);
