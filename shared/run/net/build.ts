@@ -21,8 +21,9 @@ export function graphOf(facts: Pick<RunFacts, 'run' | 'definition' | 'scheduledU
   return expand({ runId: run.id, workflow, params, scheduledUs, base, folder, sheets });
 }
 
-export function buildState({ facts, files, additions, progress, lastStamp }: Ground): RunState {
-  const net = emptyNet(graphOf(facts), lastStamp);
+export function buildState(ground: Ground, graph = graphOf(ground.facts)): RunState {
+  const { facts, files, additions, progress, lastStamp } = ground;
+  const net = emptyNet(graph, lastStamp);
   const state: RunState = {
     journal: new Journal(),
     facts,
@@ -45,14 +46,15 @@ export function buildState({ facts, files, additions, progress, lastStamp }: Gro
 
 /** Gives a run a new graph. It costs as much as the run is large, and is for the few events that change the plan. */
 export function rebuild(state: RunState, changes: Partial<Ground>): void {
-  const built = buildState({
+  const ground: Ground = {
     facts: state.facts,
     files: state.files,
     additions: new Set(state.additions.values()),
     progress: changes.progress ?? allProgress(state),
     lastStamp: state.net.lastStamp,
     ...changes,
-  });
+  };
+  const built = buildState(ground, isGraphFit(state, ground.facts) ? state.net.graph : undefined);
   for (const { planned } of state.net.open.values()) {
     if (built.net.nodes.has(planned.id)) continue;
     throw new Refusal({
@@ -77,6 +79,13 @@ export function allProgress({ absent, net }: RunState): Map<string, Progress> {
   const all = new Map(absent);
   for (const [id, node] of net.nodes) all.set(id, node.progress);
   return all;
+}
+
+/** Whether expanding those facts would only give the graph that the run has. */
+function isGraphFit({ facts, additions }: RunState, { definition, sheets }: RunFacts): boolean {
+  return (
+    definition === facts.definition && additions.size === 0 && Object.keys({ ...facts.sheets, ...sheets }).length === 0
+  );
 }
 
 function emptyNet(graph: Graph, lastStamp: number): Net {

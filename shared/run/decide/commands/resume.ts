@@ -1,4 +1,4 @@
-import type { Request, Resume } from '../../../protocol/commands.ts';
+import type { Definition, Request, Resume } from '../../../protocol/commands.ts';
 import { Refusal } from '../../../refusal.ts';
 import { plural } from '../../../views/words.ts';
 import { describeOperator } from '../../evolve/life.ts';
@@ -14,7 +14,7 @@ export function resume(draft: Draft, request: Request, command: Resume): Set<str
   const { state } = draft;
   const requested = selectNodes(state, command.rerun ?? []).map(({ planned }) => planned.id);
   const before = new Set([...state.net.nodes.values()].filter(hasRun).map(({ planned }) => planned.id));
-  const definition = isSame(command.definition, state.facts.definition) ? undefined : command.definition;
+  const definition = isSameDefinition(command.definition, state.facts.definition) ? undefined : command.definition;
   draft.emit({ type: 'run.resume', who: request.who, options: command.options, definition });
   if (command.fresh) draft.emit({ type: 'cache.reset' });
   for (const node of requested) {
@@ -46,6 +46,11 @@ export function finishResume(draft: Draft, request: Request, command: Resume, be
   }
   const reused = nodes.filter(({ progress }) => progress.reused).length;
   return `Started attempt ${state.facts.attempt} of run ${draft.runId}, reusing ${reused} of ${plural(nodes.length, 'node')}.`;
+}
+
+/** The digest stands for the workflow, which may be megabytes. */
+function isSameDefinition(one: Definition, other: Definition): boolean {
+  return isSame({ ...one, workflow: undefined }, { ...other, workflow: undefined });
 }
 
 function hasRun({ planned, progress }: RunNode): boolean {
