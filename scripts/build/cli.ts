@@ -1,4 +1,5 @@
-import { chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { isAscii } from 'node:buffer';
+import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Plugin } from 'esbuild';
@@ -45,6 +46,7 @@ async function buildProgram(): Promise<void> {
     footer: { js: '})' },
     plugins: [keepImportApart],
   });
+  if (!isAscii(readFileSync('dist/cli/program.js'))) throw new Error('The bundle is not ASCII, as cli/bin.ts needs.');
   const entryPoints = { headwater: 'cli/bin.ts', 'import-module': 'shared/import-module.ts' };
   await bundle({ entryPoints, outdir: 'dist/cli', format: 'cjs', banner: {} });
   // Node starts a CommonJS file sooner than a module.
@@ -58,7 +60,14 @@ async function fillCodeCache(): Promise<void> {
     whole: { needs: ['part'], run: 'true' },
   };
   writeFileSync(join(scratch, 'flow.json'), JSON.stringify({ tasks }));
-  for (const command of ['run flow.json --id warm', 'resume warm', 'status warm', 'validate flow.json', 'ls']) {
+  for (const command of [
+    'run flow.json --dry-run',
+    'run flow.json --id warm',
+    'resume warm',
+    'status warm',
+    'validate flow.json',
+    'ls',
+  ]) {
     // A machine that builds need not be one that can run workflows.
     await execa(process.execPath, [BIN, ...command.split(' ')], {
       cwd: scratch,
