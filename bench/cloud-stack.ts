@@ -7,8 +7,9 @@ import { s3Traces } from '../shared/aws/traces.ts';
 import { openLine } from '../test/cloud/line.ts';
 import { deployTo } from '../test/emulators/deployment.ts';
 import { startMiniStack } from '../test/emulators/ministack.ts';
+import { headwaterBin } from '../test/support/bin.ts';
 import { countCall, countFunctions, type Usage } from './cloud-meter.ts';
-import { type Bench, headwaterBin } from './harness.ts';
+import type { Bench } from './harness.ts';
 
 export type BenchStack = Awaited<ReturnType<typeof startStack>>;
 
@@ -38,6 +39,7 @@ export async function startStack(bench: Bench, isMetered: boolean) {
 
   return {
     env,
+    root,
     headwater,
     untilFinished,
 

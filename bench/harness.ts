@@ -3,8 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-
-export const headwaterBin = fileURLToPath(new URL('../dist/cli/headwater.js', import.meta.url));
+import { headwaterBin } from '../test/support/bin.ts';
 
 export interface BenchOptions {
   /** Small sizes, to see that the benchmark works. Its figures say little. */
@@ -19,7 +18,7 @@ export interface Timing {
   stdout: string;
 }
 
-interface CommandOptions {
+export interface CommandOptions {
   cwd: string;
   env?: Record<string, string>;
 }

@@ -8,6 +8,7 @@ import { Bench } from './harness.ts';
 const SECTIONS: Record<string, () => Promise<(bench: Bench) => Promise<void>>> = {
   peers: async () => (await import('./peers.ts')).peers,
   scale: async () => (await import('./scale.ts')).scale,
+  'scale-deployed': async () => (await import('./scale.ts')).scaleDeployed,
   features: async () => (await import('./features.ts')).features,
   page: async () => (await import('./page.ts')).page,
   cluster: async () => (await import('./cluster.ts')).cluster,

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Browser, Page } from 'playwright-core';
 import { formatCount } from '../shared/views/words.ts';
-import { type Bench, headwaterBin, medianOf } from './harness.ts';
+import { headwaterBin } from '../test/support/bin.ts';
+import { type Bench, type CommandOptions, medianOf } from './harness.ts';
 import { addressOf, chromiumPath, launchChromium } from './page/browser.ts';
 import { writeLargeRun } from './page/large-run.ts';
 
@@ -56,30 +57,50 @@ export async function page(bench: Bench): Promise<void> {
   bench.report(`${size}: report's size`, statSync(join(cwd, 'report.html')).size / 1024, 'KB');
 }
 
-async function visit(browser: Browser, cwd: string) {
-  const tab = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  const server = execa(process.execPath, [headwaterBin, 'ui', RUN], { cwd, reject: false });
-  const secondsUntil = async (act: () => Promise<unknown>, ...selectors: string[]) => {
-    const startMs = performance.now();
-    await act();
-    await tab.waitForFunction((all) => all.every((selector) => document.querySelector(selector)), selectors);
-    return (performance.now() - startMs) / 1000;
-  };
-  const open = (title: string) =>
-    secondsUntil(() => tab.getByRole('link', { name: title }).click(), `[aria-label="${title}"] [aria-rowindex]`);
-  try {
-    const address = await addressOf(server);
-    const usableSeconds = await secondsUntil(() => tab.goto(address), '.box', '[aria-rowindex]');
+/** How long a run's page takes to become usable, from a server that has only just started. */
+export async function secondsToUsable(browser: Browser, runId: string, place: CommandOptions): Promise<number> {
+  return withPage(browser, runId, place, async (_, usableSeconds) => usableSeconds);
+}
+
+function visit(browser: Browser, cwd: string) {
+  return withPage(browser, RUN, { cwd }, async (tab, usableSeconds) => {
+    const open = (title: string) =>
+      secondsUntil(
+        tab,
+        () => tab.getByRole('link', { name: title }).click(),
+        `[aria-label="${title}"] [aria-rowindex]`,
+      );
     const nodes = await scroll(tab);
     await open('Samples');
     const samples = await scroll(tab);
     const timelineSeconds = await open('Timeline');
     return { usableSeconds, timelineSeconds, nodes, samples, timeline: await scroll(tab) };
+  });
+}
+
+async function withPage<Result>(
+  browser: Browser,
+  runId: string,
+  place: CommandOptions,
+  use: (tab: Page, usableSeconds: number) => Promise<Result>,
+): Promise<Result> {
+  const tab = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const server = execa(process.execPath, [headwaterBin, 'ui', runId], { ...place, reject: false });
+  try {
+    const address = await addressOf(server);
+    return await use(tab, await secondsUntil(tab, () => tab.goto(address), '.box', '[aria-rowindex]'));
   } finally {
     await tab.close();
     server.kill();
     await server;
   }
+}
+
+async function secondsUntil(tab: Page, act: () => Promise<unknown>, ...selectors: string[]): Promise<number> {
+  const startMs = performance.now();
+  await act();
+  await tab.waitForFunction((all) => all.every((selector) => document.querySelector(selector)), selectors);
+  return (performance.now() - startMs) / 1000;
 }
 
 /** Scrolls the list a little in each frame, about as fast as a flick of the wheel does. */

@@ -6,7 +6,8 @@ import { statusPath } from '../../agent/spool/layout.ts';
 import { readManifest } from '../../agent/spool/manifest.ts';
 import { MARK } from '../../agent/spool/status-lines.ts';
 import { systemFiles } from '../../agent/system-files.ts';
-import { type Bench, headwaterBin } from '../harness.ts';
+import { headwaterBin } from '../../test/support/bin.ts';
+import type { Bench } from '../harness.ts';
 
 /** It records each job's name, spool folder and manifest, and answers with the number of that line. */
 const QSUB = `#!/bin/bash

@@ -2,7 +2,8 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { type Bench, headwaterBin } from '../harness.ts';
+import { headwaterBin } from '../../test/support/bin.ts';
+import type { Bench } from '../harness.ts';
 import { type Shape, writeWorkflow } from '../shapes.ts';
 
 const PACKAGES = ['hyperqueue==0.27.0', 'snakemake==9.27.2', 'parsl==2026.11.30'];

@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { afterAll, beforeAll, type TestContext, vi } from 'vitest';
-import { headwaterBin, parseTrace } from '../support/workspace.ts';
+import { headwaterBin } from '../support/bin.ts';
+import { parseTrace } from '../support/workspace.ts';
 import type { RealScheduler } from './schedulers.ts';
 
 /** Schedulers treat root's jobs differently, so under root the tests act as `nobody`. */

@@ -1,5 +1,5 @@
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { headwaterBin } from '../support/bin.ts';
 import { startMiniStack } from './ministack.ts';
 import { awsEnvironment, type Emulator } from './server.ts';
 
@@ -10,8 +10,6 @@ export interface TestDeployment {
   sites: string[];
   stop(): Promise<void>;
 }
-
-const headwaterBin = fileURLToPath(new URL('../../dist/cli/headwater.js', import.meta.url));
 
 /**
  * Deploys the built stack with `headwater deploy`: to a MiniStack of its own, or to the running LocalStack whose

@@ -1,11 +1,9 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { test as base, expect, vi } from 'vitest';
-
-export const headwaterBin = fileURLToPath(new URL('../../dist/cli/headwater.js', import.meta.url));
+import { headwaterBin } from './bin.ts';
 
 export interface Status {
   run: string;

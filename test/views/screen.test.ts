@@ -1,7 +1,8 @@
 import { execa, execaSync } from 'execa';
 import { describe, expect } from 'vitest';
+import { headwaterBin } from '../support/bin.ts';
 import { available } from '../support/requires.ts';
-import { headwaterBin, test, type Workspace } from '../support/workspace.ts';
+import { test, type Workspace } from '../support/workspace.ts';
 
 const FLOW = String.raw`
   tasks:
