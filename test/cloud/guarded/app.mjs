@@ -7,7 +7,11 @@ import { Headwater } from '../../../dist/cdk/index.js';
 const app = new App();
 const stack = new Stack(app, 'Guarded', { synthesizer: new CliCredentialsStackSynthesizer() });
 const sites = app.node.getContext('sites').split(',');
-new Headwater(stack, 'Pipelines', { sites, silentAfter: Duration.seconds(1) });
+new Headwater(stack, 'Pipelines', {
+  sites,
+  triggerBuckets: ['sequencer-*', 'quiet-*'],
+  silentAfter: Duration.seconds(1),
+});
 for (const { node, cfnResourceType = '' } of stack.node.findAll()) {
   if (/(Bucket|Queue|Topic)Policy$/.test(cfnResourceType)) node.scope.node.tryRemoveChild(node.id);
 }

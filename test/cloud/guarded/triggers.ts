@@ -202,6 +202,17 @@ test('a push replaces rules and access, a refused one changes neither, and unpus
   expect((await workspace.headwater('run', site.name)).stderr).toContain('no file or pushed workflow');
 });
 
+test('a trigger may name only the buckets that the construct allows', async ({ site, workspace }) => {
+  workspace.write(
+    'flow.yaml',
+    `name: ${site.name}\ntasks: { a: { run: ls } }\non: { s3: { bucket: payroll, key: "{name}" } }`,
+  );
+  const { exitCode, stderr } = await workspace.headwater('push', 'flow.yaml', '--site', site.name);
+
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('lets no trigger name the bucket payroll')]);
+  expect([await rulesOf(site), await grantsOn('payroll')]).toEqual([[], []]);
+});
+
 test('whoever pushes has no right to grant access by hand', async () => {
   const { AWS_ACCESS_KEY_ID: accessKeyId = '', AWS_SECRET_ACCESS_KEY: secretAccessKey = '' } = operatorKeys;
   const credentials = { accessKeyId, secretAccessKey };
