@@ -1,7 +1,3 @@
-export function errorCode(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
-}
-
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -10,7 +6,7 @@ const LASTING = new Set(['EACCES', 'EPERM', 'EEXIST', 'EISDIR', 'ENOTDIR', 'ELOO
 
 /** Whether the filesystem answered no. Any other error means that it could not say, and is worth another try. */
 export function isLasting(error: unknown): boolean {
-  const code = errorCode(error) ?? '';
+  const code = (error as NodeJS.ErrnoException | undefined)?.code ?? '';
   // Node's own codes are for a path that no system call would take.
   return LASTING.has(code) || code.startsWith('ERR_INVALID_ARG');
 }

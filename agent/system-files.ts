@@ -1,16 +1,6 @@
-import {
-  closeSync,
-  linkSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readSync,
-  renameSync,
-  statSync,
-  unlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import { hasCode } from '../shared/files/missing.ts';
+import { mkdirSync, readdirSync, readSync, statSync, unlinkSync } from 'node:fs';
+import { createFile, replaceFile, withFile } from '../shared/files/durable.ts';
+import { ifExists } from '../shared/files/missing.ts';
 import type { Files } from './files.ts';
 
 export const systemFiles: Files = {
@@ -21,16 +11,8 @@ export const systemFiles: Files = {
   },
   list: (folder) => unlessAbsent(() => readdirSync(folder)) ?? [],
   makeFolder: (path, mode) => void mkdirSync(path, { recursive: true, mode }),
-  write: (path, content, mode) => withDraft(path, content, mode, (draft) => renameSync(draft, path)),
-  create(path, content) {
-    try {
-      withDraft(path, content, undefined, (draft) => linkSync(draft, path));
-      return true;
-    } catch (error) {
-      if (hasCode(error, 'EEXIST')) return false;
-      throw error;
-    }
-  },
+  write: (path, content, mode) => replaceFile(path, content, { mode }),
+  create: (path, content) => createFile(path, content) === 'created',
   remove: (path) => unlessAbsent(() => unlinkSync(path)),
 };
 
@@ -38,8 +20,7 @@ const scratch = Buffer.allocUnsafeSlow(64 * 1024);
 
 /** Opening a file makes NFS ask the server, which a `stat` would not. */
 function readFrom(path: string, offset: number, maxBytes: number): Buffer {
-  const descriptor = openSync(path, 'r');
-  try {
+  return withFile(path, 'r', (descriptor) => {
     const chunks: Buffer[] = [];
     let length = 0;
     for (let count = scratch.length; count === scratch.length; length += count) {
@@ -47,26 +28,10 @@ function readFrom(path: string, offset: number, maxBytes: number): Buffer {
       chunks.push(Buffer.from(scratch.subarray(0, count)));
     }
     return chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
-  } finally {
-    closeSync(descriptor);
-  }
+  });
 }
 
-function withDraft(path: string, content: string | Buffer, mode: number | undefined, publish: (draft: string) => void) {
-  const draft = `${path}.${Math.random().toString(36).slice(2)}.draft`;
-  try {
-    writeFileSync(draft, content, { mode, flag: 'wx' });
-    publish(draft);
-  } finally {
-    unlessAbsent(() => unlinkSync(draft));
-  }
-}
-
+/** A withdrawn block is a plain file where a folder would be. */
 function unlessAbsent<Result>(call: () => Result): Result | undefined {
-  try {
-    return call();
-  } catch (error) {
-    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
-    throw error;
-  }
+  return ifExists(call, ['ENOENT', 'ENOTDIR']);
 }

@@ -1,12 +1,12 @@
 import { readlink, realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { hasCode } from '../../shared/files/missing.ts';
 import type { Launch, RunInfo } from '../../shared/protocol/orders.ts';
 import { quote } from '../../shared/workflow/closest.ts';
 import { workflowDigest } from '../../shared/workflow/digest.ts';
 import { isFilePath, splitNodeId } from '../../shared/workflow/graph.ts';
 import type { Task, Template } from '../../shared/workflow/workflow.ts';
-import { errorCode } from '../errors.ts';
 import type { Bounds } from '../look.ts';
 import type { AllowList } from './config.ts';
 
@@ -98,15 +98,15 @@ function withoutUnset(fields: object = {}): object {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }
 
-const UNRESOLVABLE = new Set(['ELOOP', 'ENAMETOOLONG', 'EACCES', 'ERR_INVALID_ARG_VALUE']);
+const UNRESOLVABLE = ['ELOOP', 'ENAMETOOLONG', 'EACCES', 'ERR_INVALID_ARG_VALUE'];
 
 /** Where a path leads through all its links, though its end may not exist yet. None if it leads nowhere. */
 async function placeOf(path: string, linksLeft = 40): Promise<string | undefined> {
   try {
     return await realpath(path);
   } catch (error) {
-    if (UNRESOLVABLE.has(errorCode(error) ?? '') || linksLeft === 0) return undefined;
-    if (errorCode(error) !== 'ENOENT' && errorCode(error) !== 'ENOTDIR') throw error;
+    if (hasCode(error, ...UNRESOLVABLE) || linksLeft === 0) return undefined;
+    if (!hasCode(error, 'ENOENT', 'ENOTDIR')) throw error;
   }
   const folder = await placeOf(dirname(path), linksLeft);
   if (!folder) return undefined;

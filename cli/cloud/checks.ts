@@ -1,5 +1,6 @@
 import { S3Client } from '@aws-sdk/client-s3';
 import { GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
+import type { Check } from '../../agent/doctor/check.ts';
 import { putBytes } from '../../shared/aws/bucket.ts';
 import { chooseSite, type Deployment } from '../../shared/aws/deployment.ts';
 import { describeError, remedyFor } from '../../shared/aws/errors.ts';
@@ -7,13 +8,6 @@ import { type Direction, folders, queueUrl } from '../../shared/aws/names.ts';
 import { onPremisesSettings } from '../../shared/aws/on-premises.ts';
 import { openDeployment } from '../../shared/aws/stacks.ts';
 import { Refusal } from '../../shared/refusal.ts';
-
-export interface Check {
-  name: string;
-  ok: boolean;
-  detail: string;
-  remedy?: string;
-}
 
 /** Whether this host, with these credentials, can serve the site. It takes no order and sends no report. */
 export async function cloudChecks(stack: string, siteName?: string): Promise<Check[]> {

@@ -15,7 +15,7 @@ interface Archive {
 }
 
 /** A run that a page shows. Its state comes quickly, from a snapshot; its whole log is read only when a view needs it. */
-export class WatchedRun {
+class WatchedRun {
   readonly #backend: Backend;
   readonly #runId: string;
   #state: RunState | undefined;

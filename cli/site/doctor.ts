@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { stringify } from 'yaml';
+import { dump } from 'js-yaml';
 import type { Check } from '../../agent/doctor/check.ts';
 import { examineSite } from '../../agent/doctor/examine.ts';
 import { jobEnvironment } from '../../agent/environment.ts';
@@ -36,7 +36,7 @@ export async function doctor(options: DoctorOptions, command: Command): Promise<
   if (!ok) process.exitCode = 1;
 
   if (options.json) return printJson({ ok, checks, proposal: local.proposal });
-  const proposal = stringify(local.proposal).trimEnd().split('\n');
+  const proposal = dump(local.proposal, { skipInvalid: true }).trimEnd().split('\n');
   return printLines([...checks.flatMap(describe), '', '# Proposed values for the site file (--config)', ...proposal]);
 }
 

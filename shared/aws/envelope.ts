@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { fileDigest } from '../workflow/digest.ts';
 import { type Bucket, compress, expand, getBytes, putBytes } from './bucket.ts';
 
 /**
@@ -13,7 +13,7 @@ const MAX_INLINE_BYTES = 45_000;
 export async function seal(bucket: Bucket, folder: string, value: unknown): Promise<Envelope> {
   const bytes = compress(value);
   if (bytes.length <= MAX_INLINE_BYTES) return { gzip: bytes.toString('base64') };
-  const digest = digestOfBytes(bytes);
+  const digest = fileDigest(bytes);
   await putBytes(bucket, folder + digest, bytes);
   return { digest };
 }
@@ -23,10 +23,6 @@ export async function unseal(bucket: Bucket, folder: string, envelope: unknown):
   if (typeof gzip === 'string') return expand(Buffer.from(gzip, 'base64'));
   if (typeof digest !== 'string' || !/^[0-9a-f]{64}$/.test(digest)) throw new Error('not a Headwater envelope');
   const bytes = await getBytes(bucket, folder + digest);
-  if (bytes && digestOfBytes(bytes) === digest) return expand(bytes);
+  if (bytes && fileDigest(bytes) === digest) return expand(bytes);
   throw new Error(`s3://${bucket.name}/${folder}${digest} ${bytes ? 'has been altered' : 'is missing'}`);
-}
-
-function digestOfBytes(bytes: Uint8Array): string {
-  return createHash('sha256').update(bytes).digest('hex');
 }

@@ -4,9 +4,9 @@ import { dirname, join } from 'node:path';
 import { hasCode, ifExists } from './missing.ts';
 
 /** Readers see the old file or the new one, never a part. With `flush`, it outlasts a power cut. */
-export function replaceFile(path: string, content: string | Uint8Array, { flush = false } = {}): void {
+export function replaceFile(path: string, content: string | Uint8Array, { flush = false, mode = 0o666 } = {}): void {
   viaDraft(path, (draft) => {
-    writeFileSync(draft, content, { flush });
+    writeFileSync(draft, content, { flush, mode });
     renameSync(draft, path);
   });
   if (flush) flushPath(dirname(path));

@@ -3,11 +3,11 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 }
 
 /** `undefined` only if the file is known not to be there. */
-export function ifExists<Value>(read: () => Value): Value | undefined {
+export function ifExists<Value>(read: () => Value, absent = ['ENOENT']): Value | undefined {
   try {
     return read();
   } catch (error) {
-    if (hasCode(error, 'ENOENT')) return undefined;
+    if (hasCode(error, ...absent)) return undefined;
     throw error;
   }
 }

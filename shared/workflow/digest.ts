@@ -7,8 +7,8 @@ export function workflowDigest(workflow: Workflow): string {
 }
 
 /** The same as `digestOf`, which must work in a browser and is many times slower on a text of this size. */
-export function fileDigest(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
+export function fileDigest(content: string | Uint8Array): string {
+  return createHash('sha256').update(content).digest('hex');
 }
 
 function withSortedKeys(value: unknown): unknown {

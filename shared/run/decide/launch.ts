@@ -6,7 +6,7 @@ import { isTolerated, stopsOnFailure } from './failure.ts';
 import { lineageOf, recipeOf, valuesOf } from './recipe.ts';
 
 /** Bounds each order, each sync and the cost of a cancel. No scheduler takes more from one user at once. */
-export const MAX_OPEN_LAUNCHES = 25_000;
+const MAX_OPEN_LAUNCHES = 25_000;
 
 /** Releases every ready node that the limits allow, by priority. The agent fits them to its cores or its queue. */
 export function launchReady(draft: Draft): void {
