@@ -3,16 +3,15 @@ import { text } from 'node:stream/consumers';
 import { openEmbeddedBackend } from '../cli/embedded/backend.ts';
 import { operate } from '../cli/runs/operate.ts';
 import { prepareStart } from '../cli/runs/start.ts';
-import { traceRows, traceText } from '../cli/views/trace.ts';
+import { followWhileServed, traceRows, traceText } from '../cli/views/trace.ts';
 import type { ExecutorName } from '../shared/protocol/orders.ts';
 import { Refusal } from '../shared/refusal.ts';
-import { selectNodes } from '../shared/run/select.ts';
 import type { Backend } from '../shared/services/backend.ts';
 import { loadRun } from '../shared/services/load.ts';
 import { submit } from '../shared/services/submit.ts';
 import type { TraceRow } from '../shared/trace/schema.ts';
+import { cursorsOf, entriesOf, nodesOf, type OutputChoice } from '../shared/views/logs.ts';
 import { readOutput } from '../shared/views/output.ts';
-import { readPast } from '../shared/views/past.ts';
 import { type StatusView, statusOf } from '../shared/views/status.ts';
 import { surroundingsOf } from '../shared/views/surroundings.ts';
 
@@ -82,7 +81,7 @@ export async function openClient(place: Place): Promise<Client> {
       return runId;
     },
     async wait(run) {
-      for await (const _ of watch(run));
+      for await (const _ of followWhileServed(backend, run, (await backend.log.last(run))?.sequence ?? 0));
       return status(run);
     },
     trace: async (run, attempt) => text(await traceText(backend, run, attempt)),
@@ -92,10 +91,13 @@ export async function openClient(place: Place): Promise<Client> {
 }
 
 async function outputsOf(backend: Backend, run: string, selector: string): Promise<TryOutput[]> {
-  const { state, history } = await readPast(backend.log, run);
-  const tries = selectNodes(state, [selector]).flatMap(({ planned }) => history.tries.get(planned.id)?.at(-1) ?? []);
+  const state = await loadRun(backend, run);
+  const choice: OutputChoice = { selector, streams: ['stdout', 'stderr'] };
+  const nodes = nodesOf(state, choice);
+  const started = new Map((await entriesOf(backend, run, nodes, choice)).map((entry) => [entry.launch.node, entry]));
+  const tries = nodes.flatMap(({ planned, progress }) => progress.open ?? started.get(planned.id) ?? []);
   const read = new Map(tries.map((entry) => [entry, { stdout: [] as Buffer[], stderr: [] as Buffer[] }]));
-  const cursors = tries.flatMap((entry) => STREAMS.map((stream) => ({ entry, stream, offset: 0 })));
+  const cursors = tries.flatMap((entry) => cursorsOf(entry, choice));
   const { site, run: ref } = state.facts;
   for await (const { cursor, base64 } of readOutput(backend, { site, uid: ref.uid }, cursors)) {
     read.get(cursor.entry)?.[cursor.stream].push(Buffer.from(base64, 'base64'));
@@ -107,5 +109,3 @@ async function outputsOf(backend: Backend, run: string, selector: string): Promi
     stderr: Buffer.concat(stderr).toString(),
   }));
 }
-
-const STREAMS = ['stdout', 'stderr'] as const;

@@ -15,7 +15,7 @@ export async function writeReport(
   { output = `${runId}.report.html`, attempt }: { output?: string; attempt?: number },
 ): Promise<void> {
   const story = createStory();
-  const state = await foldLog(backend.log, runId, attempt, (commit) => extendStory(story, commit));
+  const state = await foldLog(backend, runId, attempt, (commit) => extendStory(story, commit));
   const report = reportOf({ state, story }, await surroundingsOf(backend, state.facts));
   const html = renderReport(report, readAsset('report.css'));
   if (output === '-') return print([html]);

@@ -17,13 +17,13 @@ export async function showDiff(
 }
 
 /** A run's own id may hold an `@`, and then it wins. */
-async function readSide({ log }: Backend, name: string): Promise<Past> {
+async function readSide(backend: Backend, name: string): Promise<Past> {
   const [, runId, attempt] = /^(.+)@(\d+)$/.exec(name) ?? [];
-  return runId && !(await log.last(name)) ? readPast(log, runId, Number(attempt)) : readPast(log, name);
+  return runId && !(await backend.log.last(name)) ? readPast(backend, runId, Number(attempt)) : readPast(backend, name);
 }
 
-function readPreviousAttempt({ log }: Backend, { state: { facts } }: Past): Promise<Past> {
-  if (facts.attempt > 1) return readPast(log, facts.run.id, facts.attempt - 1);
+function readPreviousAttempt(backend: Backend, { state: { facts } }: Past): Promise<Past> {
+  if (facts.attempt > 1) return readPast(backend, facts.run.id, facts.attempt - 1);
   throw new Refusal({
     cause: `Run ${facts.run.id} has no attempt before its first`,
     remedy: 'Name a second run to compare it with.',

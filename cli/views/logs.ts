@@ -1,11 +1,9 @@
 import { Refusal } from '../../shared/refusal.ts';
 import { hasEnded } from '../../shared/run/events.ts';
-import type { RunNode } from '../../shared/run/state.ts';
 import type { Backend } from '../../shared/services/backend.ts';
 import { loadRun } from '../../shared/services/load.ts';
-import { cursorsOf, followOutput, nodesOf, type OutputChoice, tryOf } from '../../shared/views/logs.ts';
+import { cursorsOf, entriesOf, followOutput, nodesOf, type OutputChoice } from '../../shared/views/logs.ts';
 import { type OutputCursor, type OutputPiece, readOutput } from '../../shared/views/output.ts';
-import { readPast } from '../../shared/views/past.ts';
 import { print } from '../terminal/print.ts';
 import { safeLine } from '../terminal/safe.ts';
 
@@ -15,8 +13,6 @@ interface LogOptions {
   stdout?: boolean;
   stderr?: boolean;
 }
-
-type Entry = OutputCursor['entry'];
 
 export async function showLogs(
   backend: Backend,
@@ -44,22 +40,6 @@ export async function showLogs(
       entries.flatMap((entry) => cursorsOf(entry, choice)),
     ),
   );
-}
-
-/** The state mostly knows a node's latest launch, which spares a fold of the whole log. */
-async function entriesOf({ log }: Backend, runId: string, nodes: RunNode[], choice: OutputChoice): Promise<Entry[]> {
-  const tried = nodes.filter(({ progress }) => progress.try > (progress.open?.line === 0 ? 1 : 0));
-  const known = choice.try ? [] : tried.flatMap(latestOf);
-  if (known.length === tried.length) return known;
-  const { history } = await readPast(log, runId);
-  const lastStarted = ({ planned }: RunNode) => history.tries.get(planned.id)?.findLast(({ startedUs }) => startedUs);
-  return tried.flatMap((node) => (choice.try ? tryOf(history, node, choice) : lastStarted(node)) ?? []);
-}
-
-/** A result that no try stands behind has an id that is no launch's, and a queued retry has no output yet. */
-function latestOf({ planned, progress: { work, open, try: number } }: RunNode): Entry[] {
-  if (!work?.recipe.script || work.off || work.forced || open?.line === 0) return [];
-  return [{ launch: { id: work.recipe.id, node: planned.id, try: number } }];
 }
 
 function explainSilence(runId: string, selector: string | undefined, options: LogOptions): void {

@@ -10,7 +10,7 @@ import { inBlocks, printLines } from '../terminal/print.ts';
 
 /** The tasks' output comes last, since only it needs the site's agent. */
 export async function writePyflowFiles(backend: Backend, runId: string, folder = `${runId}.pyflow`): Promise<void> {
-  const past = await readPast(backend.log, runId);
+  const past = await readPast(backend, runId);
   await mkdir(join(folder, 'logs'), { recursive: true }).catch((error: Error) => {
     throw new Refusal({
       place: folder,

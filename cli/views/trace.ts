@@ -60,7 +60,7 @@ async function showNextflowTrace(backend: Backend, runId: string, options: Trace
       remedy: 'Leave out --follow.',
     });
   }
-  const rows = [nextflowRows(await readPast(backend.log, runId, options.attempt))];
+  const rows = [nextflowRows(await readPast(backend, runId, options.attempt))];
   await print(
     options.json ? asJson(NEXTFLOW_COLUMNS, rows, (cells) => cells) : asText(NEXTFLOW_COLUMNS, rows, formatLine),
   );
@@ -72,7 +72,7 @@ function commitsFor(backend: Backend, summary: Summary, attempt: number, options
   return options.follow ? followWhileServed(backend, summary.run.id, after) : backend.log.read(summary.run.id, after);
 }
 
-async function* followWhileServed(backend: Backend, runId: string, after: number): AsyncIterable<Commit[]> {
+export async function* followWhileServed(backend: Backend, runId: string, after: number): AsyncIterable<Commit[]> {
   const interruption = new AbortController();
   // Not being able to find out is no reason to stop.
   const check = async () => (await backend.isInterrupted(runId).catch(() => false)) && interruption.abort();

@@ -4,7 +4,7 @@ import { restore } from '../run/snapshot.ts';
 import type { RunState } from '../run/state.ts';
 import type { LogReader, Snapshots } from './ports.ts';
 
-interface Store {
+export interface Store {
   log: LogReader;
   snapshots?: Pick<Snapshots, 'load'>;
 }

@@ -16,12 +16,14 @@ export interface OutputChoice {
   streams: OutputCursor['stream'][];
 }
 
+type Entry = OutputCursor['entry'];
+
 /** Each look costs the site's filesystem a few operations for each running try. */
 const MIN_POLL_MS = 250;
 
 /** The chosen output as it is written, through retries, until those nodes have ended. */
 export async function* followOutput(backend: Backend, runId: string, choice: OutputChoice): AsyncIterable<OutputPiece> {
-  const past = await readPast(backend.log, runId);
+  const past = await readPast(backend, runId);
   const { run, site } = past.state.facts;
   const watched = new Map<Try, OutputCursor[]>();
   let nodes = nodesOf(past.state, choice);
@@ -56,11 +58,32 @@ export function nodesOf(state: RunState, { selector }: OutputChoice): RunNode[] 
   return selector === undefined ? [...state.net.nodes.values()] : selectNodes(state, [selector]);
 }
 
-export function tryOf(history: History, { planned }: RunNode, choice: OutputChoice): Try | undefined {
+/** The state mostly knows a node's latest launch, which spares a fold of the whole log. */
+export async function entriesOf(
+  backend: Backend,
+  runId: string,
+  nodes: RunNode[],
+  choice: OutputChoice,
+): Promise<Entry[]> {
+  const tried = nodes.filter(({ progress }) => progress.try > (progress.open?.line === 0 ? 1 : 0));
+  const known = choice.try ? [] : tried.flatMap(latestOf);
+  if (known.length === tried.length) return known;
+  const { history } = await readPast(backend, runId);
+  const lastStarted = ({ planned }: RunNode) => history.tries.get(planned.id)?.findLast(({ startedUs }) => startedUs);
+  return tried.flatMap((node) => (choice.try ? tryOf(history, node, choice) : lastStarted(node)) ?? []);
+}
+
+/** A result that no try stands behind has an id that is no launch's, and a queued retry has no output yet. */
+function latestOf({ planned, progress: { work, open, try: number } }: RunNode): Entry[] {
+  if (!work?.recipe.script || work.off || work.forced || open?.line === 0) return [];
+  return [{ launch: { id: work.recipe.id, node: planned.id, try: number } }];
+}
+
+function tryOf(history: History, { planned }: RunNode, choice: OutputChoice): Try | undefined {
   return history.tries.get(planned.id)?.findLast(({ launch }) => (choice.try ?? launch.try) === launch.try);
 }
 
-export function cursorsOf(entry: OutputCursor['entry'], { streams }: OutputChoice): OutputCursor[] {
+export function cursorsOf(entry: Entry, { streams }: OutputChoice): OutputCursor[] {
   return streams.map((stream) => ({ entry, stream, offset: 0 }));
 }
 

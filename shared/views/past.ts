@@ -3,6 +3,7 @@ import { unknownRun } from '../run/decide/denial.ts';
 import type { Commit, Summary } from '../run/events.ts';
 import { applyCommit } from '../run/evolve.ts';
 import type { RunState } from '../run/state.ts';
+import { fromSnapshot, type Store } from '../services/load.ts';
 import type { LogReader } from '../services/ports.ts';
 import { createHistory, type History, recordCommit } from './history.ts';
 
@@ -12,23 +13,26 @@ export interface Past {
   history: History;
 }
 
-/** Folds the whole log, since a snapshot has no history. */
-export async function readPast(log: LogReader, runId: string, attempt?: number): Promise<Past> {
+/** Reads the whole log, since a snapshot has no history. */
+export async function readPast(store: Store, runId: string, attempt?: number): Promise<Past> {
   const history = createHistory();
-  return { state: await foldLog(log, runId, attempt, (commit) => recordCommit(history, commit)), history };
+  return { state: await foldLog(store, runId, attempt, (commit) => recordCommit(history, commit)), history };
 }
 
 /** The state at the end of that attempt, or the latest. `onCommit` sees each commit on the way. */
 export async function foldLog(
-  log: LogReader,
+  store: Store,
   runId: string,
   attempt: number | undefined,
   onCommit: (commit: Commit) => void,
 ): Promise<RunState> {
-  const last = checkAttempt(await summaryOf(log, runId), attempt);
-  let state: RunState | undefined;
-  for await (const commit of commitsUntil(log.read(runId, 0), last)) {
-    state = applyCommit(state, commit);
+  const summary = await summaryOf(store.log, runId);
+  const last = checkAttempt(summary, attempt);
+  const snapshot = last === summary.attempt ? await fromSnapshot(store, runId) : undefined;
+  // The run may have been resumed between the two looks.
+  let state = snapshot && snapshot.facts.attempt <= last ? snapshot : undefined;
+  for await (const commit of commitsUntil(store.log.read(runId, 0), last)) {
+    if (commit.sequence > (state?.facts.sequence ?? 0)) state = applyCommit(state, commit);
     onCommit(commit);
   }
   if (!state) throw unknownRun(runId);
