@@ -21,13 +21,14 @@ export function planScript(script: string, variables: Map<string, string>): Scri
 
 const VARIABLE = /\$(\w+)|\$\{(\w+)\}/g;
 const PLAIN_CALL = /^(\w[\w.+-]*)(?: (?:[\w ./,:=@%+-]|"[\w ./,:=@%+-]*"|'[\w ./,:=@%+-]*')*)?$/;
+const REDIRECTIONS = / (?:[12]?>>?|<) ?(?=[\w./"'%])| 2>&1(?= |$)/g;
 const KEYWORDS = /^(time|coproc|if|then|else|elif|fi|for|in|select|while|until|do|done|case|esac|function)$/;
 const MAX_CALL_LENGTH = 1000;
 
-/** Words, quotes and the launch's own variables, and nothing that could tell one shell from another. */
+/** Words, quotes, redirections and the launch's own variables, and nothing that could tell one shell from another. */
 function plainCall(line: string, variables: Map<string, string>): ScriptPlan['call'] {
   if (line.length > MAX_CALL_LENGTH) return undefined;
   const bare = line.replace(VARIABLE, (whole, name, braced) => (variables.has(name ?? braced) ? '%' : whole));
-  const program = PLAIN_CALL.exec(bare)?.[1];
+  const program = PLAIN_CALL.exec(bare.replace(REDIRECTIONS, ' '))?.[1];
   return program && !KEYWORDS.test(program) ? { program, line } : undefined;
 }

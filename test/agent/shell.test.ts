@@ -25,6 +25,10 @@ const PROBES: Record<string, string> = {
   'a plain call has three descriptors': 'ls /proc/self/fd',
   'a script has three descriptors': 'ls /proc/self/fd | cat',
   'a plain call ignores no signals': 'grep -e SigIgn -e SigBlk /proc/self/status',
+  'a plain call may be redirected': 'ls -d / /none 2>&1 >/dev/null',
+  'a redirection that fails gives 1': 'date > none/out',
+  'an input that is missing gives 1': 'cat < none',
+  'a here-document is no redirection': 'cat <<END\ntext\nEND',
   'it has no input': 'cat; read -r line || echo none',
   'it is in the workdir': 'pwd; echo "$PWD"',
   'it may overwrite and glob': 'echo a >f; echo b >f; cat f*',
@@ -112,6 +116,12 @@ test('a script has the functions that the environment exports, or that BASH_ENV 
   const site = new TestSite();
   expect((await site.run('date')).stdout).toBe('hello\nfrom profile\n');
   expect((await site.run('uname')).stdout).toBe('hello\nexported\n');
+});
+
+test('a plain call may overwrite its output, and append to it', async () => {
+  const site = new TestSite();
+  for (const sign of ['>', '>', '>>']) await site.run(`seq 2 ${sign} "$OUT"`, { outputs: { OUT: 'o/a b' } });
+  expect(site.read('o/a b')).toBe('1\n2\n1\n2\n');
 });
 
 test('a plain call finds its program in a PATH that is relative to its folder', async () => {
