@@ -94,8 +94,10 @@ async function compareDryRuns(bench: Bench, shape: Shape, commands: Record<Conte
 type Timed = () => Promise<{ seconds: number }>;
 
 async function compare(bench: Bench, name: string, atLeast: number, ours: Timed, theirs: Timed): Promise<void> {
-  const headwater = await bench.median(async () => (await ours()).seconds);
-  const snakemake = await bench.median(async () => (await theirs()).seconds);
+  const rounds = [];
+  while (rounds.length < bench.repeats) rounds.push({ ours: await ours(), theirs: await theirs() });
+  const headwater = medianOf(rounds.map((round) => round.ours.seconds));
+  const snakemake = medianOf(rounds.map((round) => round.theirs.seconds));
   bench.report(`${name}: Headwater`, headwater, 's');
   bench.report(`${name}: Snakemake`, snakemake, 's');
   bench.report(`${name}: faster than Snakemake`, snakemake / headwater, 'x', { atLeast });
