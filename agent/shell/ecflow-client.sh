@@ -1,7 +1,6 @@
-#!/bin/bash
+#!/bin/bash -p
 # ecFlow's child commands, turned into those of hw.
 
-set +aeu
 [[ ! ${NO_ECF+set} ]] || exit 0
 
 command='' words=()

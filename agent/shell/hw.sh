@@ -1,9 +1,8 @@
-#!/bin/bash
+#!/bin/bash -p
 # What a running try says to its run. It only appends to the try's status file, so it needs no agent to be up.
 
-# A task may have given these any value.
-set +aeu
-IFS=$' \t\n' PATH=/usr/bin:/bin:$PATH
+# A task may have given PATH any value. -p keeps out its functions, its options and BASH_ENV.
+PATH=/usr/bin:/bin:$PATH
 
 # A longer line might reach the file in two writes, with another's between them.
 max_text=900

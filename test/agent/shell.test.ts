@@ -107,17 +107,6 @@ test('a try knows its run, node, number and cpus, but not the AWS credentials', 
   expect(stdout).toBe('trial align[S 1] 3 2 eu-west-1\n');
 });
 
-test('a script has the functions that the environment exports, or that BASH_ENV defines', async () => {
-  const profile = new TestSite();
-  profile.put('profile', 'set -eu; echo hello; date() { echo from profile; }');
-  vi.stubEnv('BASH_ENV', profile.path('profile'));
-  vi.stubEnv('BASH_FUNC_uname%%', '() { echo exported; }');
-  onTestFinished(() => void vi.unstubAllEnvs());
-  const site = new TestSite();
-  expect((await site.run('date')).stdout).toBe('hello\nfrom profile\n');
-  expect((await site.run('uname')).stdout).toBe('hello\nexported\n');
-});
-
 test('a plain call may overwrite its output, and append to it', async () => {
   const site = new TestSite();
   for (const sign of ['>', '>', '>>']) await site.run(`seq 2 ${sign} "$OUT"`, { outputs: { OUT: 'o/a b' } });

@@ -5,7 +5,7 @@ hw_become_command() {
   trap - USR1 PIPE HUP
   # The guard learns of the wrapper's death when this pipe closes.
   [[ ! $hw_guard ]] || exec {hw_guard}>&-
-  { read -r hw_name hw_length && read -r -N "$hw_length" hw_command; } || exit 0
+  { read -r hw_name hw_length && read -r -N "$hw_length" hw_command; } || exit 1
   IFS=$hw_tab$'\n'
   # shellcheck disable=SC2086
   set -- $hw_command
@@ -15,15 +15,16 @@ hw_become_command() {
   # PATH may be relative. The folder may not have been made yet, and is then entered later.
   cd -- "$1"
   # Like `bash -c`, spend no second process on a script that is one plain call of a program.
-  [[ $3 == - ]] || { hash -- "$3" && [[ ${BASH_CMDS[$3]} ]]; } || set -- "$1" "$2" - "${@:4}"
+  [[ $3 == - ]] || { hash -- "$3" && [[ ${BASH_CMDS[$3]} && "$hw_hidden " != *" $3 "* ]]; } || set -- "$1" "$2" - "${@:4}"
   HEADWATER_STATUS=$hw_folder/tries/$hw_name
-  read -r hw_length || exit 0
+  read -r hw_length || exit 1
   until exec </dev/null >>"$HEADWATER_STATUS.out" 2>>"$HEADWATER_STATUS.err"; do
     # A folder in its place is how the agent takes back a claim that stayed empty.
     { [[ -d $HEADWATER_STATUS.out ]] || hw_is_absent "$HEADWATER_STATUS"; } && exit 1
     sleep 1
   done
   [[ . -ef $1 ]] || cd -- "$1" || exit
+  [[ ! $hw_set_aside ]] || eval "$hw_set_aside"
   [[ $2 == - ]] || hw_set_up "$1" "$2"
   # From here on any variable may hold a user's value, so only the arguments are used. An array cannot be exported.
   [[ $hw_command != *hw_* ]] || unset "${!hw_@}"
@@ -42,13 +43,13 @@ hw_decode_words() {
   done
 }
 
-# The site's set-up script is the first line's file, and the lines after it name modules.
+# The site's set-up script is the first line's file, and the lines after it name modules. It runs among the site's functions.
 hw_set_up() {
   export HEADWATER_STATUS
   hw_cwd=$1
-  mapfile -t hw_modules <<<"$2"
+  builtin mapfile -t hw_modules <<<"$2"
   set --
-  trap 'echo "${hw_rs}unready$hw_tab$hw_step" >>"$HEADWATER_STATUS"' EXIT
+  trap 'builtin echo "${hw_rs}unready$hw_tab$hw_step" >>"$HEADWATER_STATUS"' EXIT
   hw_step=setup
   set -e
   # shellcheck disable=SC1090
@@ -64,7 +65,7 @@ hw_set_up() {
     module load "${hw_modules[@]:1}" || exit
   fi
   hw_step=folder
-  cd -- "$hw_cwd" || exit
+  builtin cd -- "$hw_cwd" || exit
   trap - EXIT
   [[ $PATH == "$hw_bin":* ]] || export PATH=$hw_bin:$PATH
 }

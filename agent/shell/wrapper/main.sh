@@ -6,8 +6,6 @@
 # record.ts describes what it reads, and status-lines.ts what it writes. Commands are forked from this shell, so every
 # name here starts with hw_ and none is exported.
 
-set +aeu -Cf
-export -n SHELLOPTS BASHOPTS TIMEFORMAT
 hw_executor=$1 hw_folder=$2 hw_manifest=${3-} hw_pack=${4-}
 hw_head='hw_name hw_length hw_seconds hw_checks'
 [[ $hw_manifest ]] || hw_head="hw_turn $hw_head"
