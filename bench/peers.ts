@@ -32,7 +32,7 @@ async function race(
   commands: Record<Contender, string[]>,
 ): Promise<Map<Contender, string>> {
   const times = new Map<Contender, number[]>(
-    (['Headwater', 'make', ...ORCHESTRATORS] as const).map((name) => [name, []]),
+    (['Headwater', 'Headwater with scripts', 'make', ...ORCHESTRATORS] as const).map((name) => [name, []]),
   );
   const finished = new Map<Contender, string>();
   const fastest = (names: Contender[]) => Math.min(...names.map((name) => medianOf(times.get(name) ?? []) || Infinity));
@@ -69,6 +69,7 @@ async function race(
   const atLeast = size === 1 ? 4 : size < 500 ? 3 : 2;
   const best = Math.min(limit, fastest(ORCHESTRATORS));
   bench.report(`${shape.name}: faster than the fastest orchestrator`, best / fastest(['Headwater']), 'x', { atLeast });
+  bench.report(`${shape.name}: the same, with scripts`, best / fastest(['Headwater with scripts']), 'x');
   return finished;
 }
 

@@ -8,8 +8,10 @@ export interface Shape {
   tasks: { id: string; parents: string[] }[];
 }
 
-/** It needs its shell, as users' commands do. */
+/** One plain call, which the wrapper's fork expands and runs itself. */
 export const TOUCH = 'touch "out/$HEADWATER_NODE"';
+/** The same work as a script, which gets a shell of its own. */
+export const TOUCH_SCRIPT = 'cd out && touch "$HEADWATER_NODE"';
 
 export const single = (): Shape => ({ ...layered([1]), name: '1 task' });
 
@@ -62,9 +64,9 @@ export function writeWfFormat(bench: Bench, { tasks }: Shape): string {
 }
 
 /** A workflow file with one task written out for each of the shape's. */
-export async function writeWorkflow(bench: Bench, shape: Shape): Promise<string> {
+export async function writeWorkflow(bench: Bench, shape: Shape, command = TOUCH): Promise<string> {
   const cwd = bench.folder();
-  const { stdout } = await bench.headwater(['import', 'wfformat', writeWfFormat(bench, shape), '--command', TOUCH], {
+  const { stdout } = await bench.headwater(['import', 'wfformat', writeWfFormat(bench, shape), '--command', command], {
     cwd,
   });
   writeFileSync(join(cwd, 'shape.yaml'), stdout);

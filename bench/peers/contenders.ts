@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { headwaterBin } from '../../test/support/bin.ts';
 import type { Bench } from '../harness.ts';
-import { type Shape, writeWorkflow } from '../shapes.ts';
+import { type Shape, TOUCH, TOUCH_SCRIPT, writeWorkflow } from '../shapes.ts';
 
 const PACKAGES = ['hyperqueue==0.27.0', 'snakemake==9.27.2', 'parsl==2026.11.30'];
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
@@ -13,7 +13,7 @@ const venv = join(
   `peers-${PACKAGES.join('-').replaceAll('=', '')}`,
 );
 
-export type Contender = 'Headwater' | 'make' | 'HyperQueue' | 'Parsl' | 'Snakemake';
+export type Contender = 'Headwater' | 'Headwater with scripts' | 'make' | 'HyperQueue' | 'Parsl' | 'Snakemake';
 
 export async function installPeers(bench: Bench): Promise<void> {
   if (existsSync(join(venv, 'installed'))) return;
@@ -42,8 +42,13 @@ export async function commandsFor(bench: Bench, shape: Shape): Promise<Record<Co
     '--config',
     `shape=${json}`,
   ];
+  const headwater = async (command: string) => {
+    const workflow = await writeWorkflow(bench, shape, command);
+    return [process.execPath, headwaterBin, 'run', workflow, '--id', 'bench', '-j', '2'];
+  };
   return {
-    Headwater: [process.execPath, headwaterBin, 'run', await writeWorkflow(bench, shape), '--id', 'bench', '-j', '2'],
+    Headwater: await headwater(TOUCH),
+    'Headwater with scripts': await headwater(TOUCH_SCRIPT),
     make: ['make', '-j2', '-f', makefile],
     HyperQueue: [python, here('hyperqueue_run.py'), json],
     Parsl: [python, here('parsl_run.py'), json],
