@@ -9,6 +9,7 @@ import { addTriggerCommands } from './commands/triggers.ts';
 import { addViewCommands } from './commands/views.ts';
 import { addWorkflowCommands } from './commands/workflows.ts';
 import { withExamples } from './example.ts';
+import { outliveClosedOutput } from './terminal/closed.ts';
 import { safeText } from './terminal/safe.ts';
 
 const program = new Command('headwater')
@@ -32,6 +33,7 @@ addSiteCommands(program);
 addCloudCommands(program);
 addTriggerCommands(program);
 
+outliveClosedOutput();
 program.parseAsync().catch((error) => {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
   process.stderr.write(`${safeText(error instanceof Error ? error.message : String(error))}\n`);

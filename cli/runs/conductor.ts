@@ -45,8 +45,7 @@ export async function seeThrough(
   process.stderr.write(`${reply.message}\n`);
   if (flags.detach) {
     await conductor.detach();
-    process.stdout.write(`${runId}\n`);
-    return;
+    return (await import('../terminal/print.ts')).printLines([runId]);
   }
   const { status, refusal } = (await conductor.follow()).facts;
   if (refusal) process.exitCode = 2;

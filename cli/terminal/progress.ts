@@ -28,8 +28,6 @@ export function createProgress(stream: NodeJS.WriteStream, { traceLocation }: { 
   let board: LiveBoard | undefined;
   let timer: NodeJS.Timeout | undefined;
 
-  // A closed pipe or a hung-up terminal must not end the run.
-  stream.on('error', () => {});
   if (isLive) import('./live.ts').then(({ createLiveBoard }) => (board = createLiveBoard(stream)));
 
   function flush(): void {

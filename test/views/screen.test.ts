@@ -54,3 +54,23 @@ test('a pipe gets the very bytes, and may close early', async ({ workspace }) =>
     stderr: '',
   });
 });
+
+test.for(['--help', '--version', 'status --help', 'ls', 'run flow.yaml --dry-run', 'run flow.yaml'])(
+  '"%s" succeeds with no one to read it',
+  async (command, { workspace }) => {
+    workspace.workflow('tasks: { a: { run: "true" } }');
+    const unread = `exec 3> >(:); wait $!; "$HW" ${command} >&3 2>&3`;
+
+    expect((await inShell(workspace, 'bash', '-c', unread)).exitCode).toBe(0);
+  },
+);
+
+test('a result that cannot be written is an error', async ({ workspace }) => {
+  workspace.workflow('tasks: { a: { run: "true" } }');
+  await workspace.run();
+
+  expect(await inShell(workspace, 'bash', '-c', '"$HW" trace $RUN >/dev/full')).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/^[^\n]*no space left[^\n]*$/),
+  });
+});
