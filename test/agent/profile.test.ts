@@ -19,12 +19,13 @@ test('a script has the functions that the environment exports, or that BASH_ENV 
   expect((await site.run('uname')).stdout).toBe('hello\nexported\n');
 });
 
-test('a plain call passes on the exported functions and TMOUT', async () => {
+test('a plain call passes on the functions and variables that the wrapper sets aside', async () => {
   vi.stubEnv('BASH_FUNC_stat%%', '() { echo exported; }');
   vi.stubEnv('TMOUT', '900');
+  vi.stubEnv('POSIXLY_CORRECT', 'yes');
   const site = new TestSite();
-  site.put('inner', 'stat; echo $TMOUT');
-  expect((await site.run('nice bash inner')).stdout).toBe('exported\n900\n');
+  site.put('inner', 'stat; echo $TMOUT $POSIXLY_CORRECT');
+  expect((await site.run('nice bash inner')).stdout).toBe('exported\n900 yes\n');
 });
 
 test.each([
@@ -34,7 +35,7 @@ test.each([
   ['another IFS', "IFS=$'\\n\\t'"],
   ['a trap on ERR', 'set -E; trap "exit 9" ERR'],
   ['every variable exported', 'set -a'],
-  ['tracing', 'set -vx'],
+  ['other options', 'set -kvx -o posix'],
 ])('a profile with %s disturbs neither the wrapper nor hw', async (_, profile) => {
   const site = siteWithProfile(profile, { ecflow: true, config: { setup: 'true' } });
   site.put('in');
