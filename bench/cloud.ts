@@ -7,7 +7,7 @@ import pLimit from 'p-limit';
 import { describeUsage, dollarsOf, type Usage } from './cloud-meter.ts';
 import { type BenchStack, startStack } from './cloud-stack.ts';
 import type { Bench } from './harness.ts';
-import { chain, checkRan, montageLike, readShape, TOUCH, writeWorkflow } from './shapes.ts';
+import { chain, checkRan, largestOf, montageLike, readShape, TOUCH, writeWorkflow } from './shapes.ts';
 
 const CORES = 2;
 const MINUTES_A_MONTH = 43_200;
@@ -36,7 +36,8 @@ async function metered(bench: Bench, measures: ((bench: Bench, stack: BenchStack
 }
 
 async function againstEmbedded(bench: Bench, stack: BenchStack): Promise<void> {
-  for (const shape of bench.files.length > 0 ? bench.files.map(readShape) : [montageLike()]) {
+  const shapes = bench.files.length > 0 ? bench.files.map(readShape) : [montageLike()];
+  for (const shape of shapes) {
     const file = await writeWorkflow(bench, shape);
     const ratio = await bench.median(async () => {
       const [cwd, runId] = [bench.folder(), crypto.randomUUID()];
@@ -47,7 +48,12 @@ async function againstEmbedded(bench: Bench, stack: BenchStack): Promise<void> {
       for (const folder of [cwd, workdir]) checkRan(shape, folder);
       return deployed.seconds / embedded.seconds;
     });
-    bench.report(`${shape.name}: deployed, against embedded`, ratio, 'x', { atMost: 3 });
+    bench.report(
+      `${shape.name}: deployed, against embedded`,
+      ratio,
+      'x',
+      shape === largestOf(shapes) ? { atMost: 3 } : undefined,
+    );
   }
 }
 

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Bench, medianOf } from './harness.ts';
 import { type Contender, commandsFor, installPeers } from './peers/contenders.ts';
-import { chain, checkRan, montageLike, readShape, rnaseqLike, type Shape, single, wide } from './shapes.ts';
+import { chain, checkRan, largestOf, montageLike, readShape, rnaseqLike, type Shape, single, wide } from './shapes.ts';
 
 const ORCHESTRATORS: Contender[] = ['Parsl', 'HyperQueue', 'Snakemake'];
 /** A peer that takes this many times as long as Headwater cannot decide a goal, and is stopped. */
@@ -15,12 +15,11 @@ export async function peers(bench: Bench): Promise<void> {
   await installPeers(bench);
   const middling = bench.files.length > 0 ? bench.files.map(readShape) : [rnaseqLike(), montageLike()];
   const widest = wide(bench.quick ? 500 : 10_000);
-  const largest = middling.toSorted((one, other) => other.tasks.length - one.tasks.length)[0];
 
   for (const shape of [single(), ...middling, widest, chain(bench.quick ? 100 : 1000)]) {
     const commands = await commandsFor(bench, shape);
     const finished = await race(bench, shape, commands);
-    if (shape === largest) await compareResumes(bench, shape, commands, finished);
+    if (shape === largestOf(middling)) await compareResumes(bench, shape, commands, finished);
     if (shape === widest) await compareDryRuns(bench, shape, commands);
   }
 }

@@ -42,6 +42,10 @@ function layered(widths: number[]): Shape {
   return { name: `layered ${tasks.length}`, tasks };
 }
 
+export function largestOf(shapes: Shape[]): Shape | undefined {
+  return shapes.toSorted((one, other) => other.tasks.length - one.tasks.length)[0];
+}
+
 export function readShape(file: string): Shape {
   const tasks: Shape['tasks'] = JSON.parse(readFileSync(file, 'utf8')).workflow.specification.tasks;
   const byId = new Map(tasks.map((task) => [task.id, task]));
