@@ -2,8 +2,9 @@ import { readdirSync } from 'node:fs';
 import { describe, test } from 'vitest';
 import type { Check } from '../../agent/doctor/check.ts';
 import { available } from '../support/requires.ts';
+import { onEachScheduler } from './each-scheduler.ts';
 import { installForOrdinaryUser, LoginNode } from './login-node.ts';
-import { gridEngine, realSchedulers } from './schedulers.ts';
+import { gridEngine } from './schedulers.ts';
 
 installForOrdinaryUser();
 
@@ -17,10 +18,10 @@ async function failuresOf(node: LoginNode, ...args: string[]): Promise<Record<st
 }
 
 describe.concurrent('doctor', () => {
-  for (const scheduler of realSchedulers.filter(({ title, isUp }) => available(title, isUp()))) {
-    const { title, executor } = scheduler;
+  onEachScheduler((scheduler) => {
+    const { executor } = scheduler;
 
-    test(`${title}: a sound site passes, and the site file that is proposed works`, async (context) => {
+    test('a sound site passes, and the site file that is proposed works', async (context) => {
       const node = new LoginNode(scheduler, context);
       const { exitCode, stdout } = await node.headwater('doctor', '--executor', executor);
 
@@ -34,7 +35,7 @@ describe.concurrent('doctor', () => {
       expect(node.callsOf(node.commands.submit)).toHaveLength(2);
     });
 
-    test(`${title}: a wrong queue, a failing set-up, a job that waits and a missing scheduler are named`, async (context) => {
+    test('a wrong queue, a failing set-up, a job that waits and a missing scheduler are named', async (context) => {
       const check = (site: object, ...args: string[]) => failuresOf(new LoginNode(scheduler, context, site), ...args);
       const { expect } = context;
       const absent = new LoginNode(scheduler, context);
@@ -50,7 +51,7 @@ describe.concurrent('doctor', () => {
       expect(held['test job']).toMatch(/was deleted: (the job is on hold|JobHeldUser)/);
       expect((await failuresOf(absent)).scheduler).toContain('is not on the PATH');
     });
-  }
+  });
 
   test.runIf(available(gridEngine.title, gridEngine.isUp()))(
     'the choices of parallel environment are listed',

@@ -1,8 +1,9 @@
 import { describe, test } from 'vitest';
 import { available } from '../support/requires.ts';
 import { awaitFile } from '../support/workspace.ts';
+import { onEachScheduler } from './each-scheduler.ts';
 import { installForOrdinaryUser, LoginNode, until } from './login-node.ts';
-import { gridEngine, realSchedulers, slurm } from './schedulers.ts';
+import { gridEngine, slurm } from './schedulers.ts';
 
 installForOrdinaryUser();
 
@@ -15,10 +16,10 @@ function causesOf(node: LoginNode): Record<string, string | undefined> {
 }
 
 describe.concurrent('how jobs end', () => {
-  for (const scheduler of realSchedulers.filter(({ title, isUp }) => available(title, isUp()))) {
-    const { title, executor } = scheduler;
+  onEachScheduler((scheduler) => {
+    const { executor } = scheduler;
 
-    test(`${title}: each way to die has its own cause, and nothing runs twice`, async (context) => {
+    test('each way to die has its own cause, and nothing runs twice', async (context) => {
       const node = new LoginNode(scheduler, context);
       const scripts = {
         99: 'exit 99',
@@ -52,7 +53,7 @@ describe.concurrent('how jobs end', () => {
       expect(node.lines('ran').toSorted()).toEqual(Object.keys(scripts).toSorted());
     });
 
-    test(`${title}: elements retry one by one, and a killed pack repeats only the try that was running`, async (context) => {
+    test('elements retry one by one, and a killed pack repeats only the try that was running', async (context) => {
       const node = new LoginNode(scheduler, context);
       const once = (key: number, fault: string) =>
         `echo "$HEADWATER_NODE" >>ran; if [ "$KEY.$HEADWATER_TRY" = ${key}.1 ]; then ${fault}; fi`;
@@ -73,7 +74,7 @@ describe.concurrent('how jobs end', () => {
       expect(node.callsOf(node.commands.submit).length).toBeLessThanOrEqual(5);
     });
 
-    test(`${title}: cancel kills the running job and deletes the queued one, whose wait is explained`, async (context) => {
+    test('cancel kills the running job and deletes the queued one, whose wait is explained', async (context) => {
       const node = new LoginNode(scheduler, context);
       const run = node.run({ tasks: { busy: { run: awaitFile('never') }, wide: { run: 'true', cpus: 17 } } });
       const jobs = [await node.jobAt('node.running', 'busy'), await node.jobAt('node.submit', 'wide')];
@@ -86,7 +87,7 @@ describe.concurrent('how jobs end', () => {
       context.expect(node.rows('node.stopped').map((row) => row.node_id)).toContain('busy');
       for (const job of jobs) await until(async () => !(await node.isQueued(job)));
     });
-  }
+  });
 
   test.runIf(available(gridEngine.title, gridEngine.isUp()))(
     "Grid Engine's limits and Eqw are told apart",

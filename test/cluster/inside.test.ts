@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { execaSync } from 'execa';
 import { describe, test } from 'vitest';
 import { available } from '../support/requires.ts';
+import { onEachScheduler } from './each-scheduler.ts';
 import { installForOrdinaryUser, LoginNode } from './login-node.ts';
-import { realSchedulers } from './schedulers.ts';
 
 installForOrdinaryUser();
 
@@ -26,10 +26,10 @@ const hasModules = available('environment-modules', existsSync('/etc/profile.d/m
 const hasApptainer = available('Apptainer', !execaSync('apptainer', ['--version'], { reject: false }).failed);
 
 describe.concurrent('inside a job', () => {
-  for (const scheduler of realSchedulers.filter(({ title, isUp }) => available(title, isUp()))) {
-    const { title, executor } = scheduler;
+  onEachScheduler((scheduler) => {
+    const { executor } = scheduler;
 
-    test(`${title}: values arrive byte for byte, and the scheduler sees no value or credential`, async (context) => {
+    test('values arrive byte for byte, and the scheduler sees no value or credential', async (context) => {
       const node = new LoginNode(scheduler, context);
       Object.assign(node.env, { AWS_SECRET_ACCESS_KEY: 'dummy-secret', INHERITED: 'a,b\nprivate' });
       node.intercept(node.commands.submit, 'env >>submit.env; real "$@"');
@@ -59,7 +59,7 @@ describe.concurrent('inside a job', () => {
       expect(node.read('job.env') + node.read('submit.env')).not.toContain('dummy-secret');
     });
 
-    test(`${title}: signals, hw add and hw wait need no Node, and work with room for one job`, async (context) => {
+    test('signals, hw add and hw wait need no Node, and work with room for one job', async (context) => {
       const node = new LoginNode(scheduler, context, { max_jobs: 1, setup: 'PATH=$TOOLS/bin' });
       await node.execute('bash', '-c', `cd; ${WITHOUT_NODE}`);
       node.write('more.yaml', 'tasks:\n  added:\n    run: echo added >>ran\n');
@@ -82,47 +82,41 @@ describe.concurrent('inside a job', () => {
       context.expect(node.rows('node.label')).toMatchObject([{ name: 'stage', value: 'spinning up' }]);
     });
 
-    test.runIf(hasModules)(
-      `${title}: modules load after the set-up script, and a missing one fails`,
-      async (context) => {
-        const node = new LoginNode(scheduler, context, {
-          setup: 'source /etc/profile.d/modules.sh; module use "$TOOLS/modules"',
-        });
-        await node.execute(
-          'bash',
-          '-c',
-          'mkdir -p ~/modules/tool; printf "#%%Module\\nsetenv TOOL 1.2\\n" >~/modules/tool/1.2',
-        );
-        const tasks = {
-          good: { modules: ['tool/1.2'], run: 'echo "$TOOL" >tool' },
-          bad: { modules: ['none'], run: 'true' },
-        };
-        const { all } = await node.run({ tasks }, '--keep-going');
+    test.runIf(hasModules)('modules load after the set-up script, and a missing one fails', async (context) => {
+      const node = new LoginNode(scheduler, context, {
+        setup: 'source /etc/profile.d/modules.sh; module use "$TOOLS/modules"',
+      });
+      await node.execute(
+        'bash',
+        '-c',
+        'mkdir -p ~/modules/tool; printf "#%%Module\\nsetenv TOOL 1.2\\n" >~/modules/tool/1.2',
+      );
+      const tasks = {
+        good: { modules: ['tool/1.2'], run: 'echo "$TOOL" >tool' },
+        bad: { modules: ['none'], run: 'true' },
+      };
+      const { all } = await node.run({ tasks }, '--keep-going');
 
-        context.expect(node.read('tool'), all).toBe('1.2\n');
-        context
-          .expect(node.rows('node.failed'))
-          .toMatchObject([{ node_id: 'bad', error: 'its modules could not be loaded' }]);
-      },
-    );
+      context.expect(node.read('tool'), all).toBe('1.2\n');
+      context
+        .expect(node.rows('node.failed'))
+        .toMatchObject([{ node_id: 'bad', error: 'its modules could not be loaded' }]);
+    });
 
-    test.runIf(hasApptainer)(
-      `${title}: a task runs in its container, with its values, outputs and hw`,
-      async (context) => {
-        const node = new LoginNode(scheduler, context, { container_command: ['apptainer', 'exec', '--bind', '/usr'] });
-        await node.execute('bash', '-ec', `cd; ${MAKE_IMAGE}`);
-        const boxed = {
-          container: `${node.env.HOME}/image`,
-          env: { V: AWKWARD[1] },
-          outputs: { OUT: 'out/v' },
-          run: 'test -e /marker; printf %s "$V" >"$OUT"; hw event inside',
-        };
-        const { exitCode, all } = await node.run({ tasks: { boxed } });
+    test.runIf(hasApptainer)('a task runs in its container, with its values, outputs and hw', async (context) => {
+      const node = new LoginNode(scheduler, context, { container_command: ['apptainer', 'exec', '--bind', '/usr'] });
+      await node.execute('bash', '-ec', `cd; ${MAKE_IMAGE}`);
+      const boxed = {
+        container: `${node.env.HOME}/image`,
+        env: { V: AWKWARD[1] },
+        outputs: { OUT: 'out/v' },
+        run: 'test -e /marker; printf %s "$V" >"$OUT"; hw event inside',
+      };
+      const { exitCode, all } = await node.run({ tasks: { boxed } });
 
-        context.expect(exitCode, all).toBe(0);
-        context.expect(node.read('out/v')).toBe(AWKWARD[1]);
-        context.expect(node.rows('node.event')).toMatchObject([{ name: 'inside' }]);
-      },
-    );
-  }
+      context.expect(exitCode, all).toBe(0);
+      context.expect(node.read('out/v')).toBe(AWKWARD[1]);
+      context.expect(node.rows('node.event')).toMatchObject([{ name: 'inside' }]);
+    });
+  });
 });

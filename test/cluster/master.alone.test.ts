@@ -4,8 +4,9 @@ import { execa } from 'execa';
 import { describe, test } from 'vitest';
 import { available } from '../support/requires.ts';
 import { awaitFile } from '../support/workspace.ts';
+import { onEachScheduler } from './each-scheduler.ts';
 import { installForOrdinaryUser, LoginNode, until } from './login-node.ts';
-import { type RealScheduler, realSchedulers } from './schedulers.ts';
+import type { RealScheduler } from './schedulers.ts';
 
 installForOrdinaryUser();
 
@@ -20,11 +21,9 @@ function masterOf({ executor, env }: RealScheduler): number {
   return Number(readFileSync(file, 'utf8'));
 }
 
-describe.concurrent("the scheduler's master", { timeout: 240_000 }, () => {
-  for (const scheduler of realSchedulers.filter(({ title, isUp }) =>
-    available(`${title}, as root`, isRoot && isUp()),
-  )) {
-    test(`${scheduler.title}: freezing it and stopping it in mid-run change no result`, async (context) => {
+describe.runIf(available('root', isRoot)).concurrent("the scheduler's master", { timeout: 240_000 }, () => {
+  onEachScheduler((scheduler) => {
+    test('freezing it and stopping it in mid-run change no result', async (context) => {
       const node = new LoginNode(scheduler, context, { command_timeout: '2s', grace: '1s', poll_max: '1s' });
       const master = masterOf(scheduler);
       const restart = () => execa('bash', [scheduler.script, 'up']);
@@ -58,5 +57,5 @@ describe.concurrent("the scheduler's master", { timeout: 240_000 }, () => {
       context.expect(node.lines('ran').toSorted()).toEqual(Object.keys(tasks).toSorted());
       context.expect([...node.rows('node.failed'), ...node.rows('node.retry')]).toEqual([]);
     });
-  }
+  });
 });

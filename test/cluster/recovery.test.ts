@@ -1,18 +1,17 @@
 import { describe, test } from 'vitest';
-import { available } from '../support/requires.ts';
 import { awaitFile } from '../support/workspace.ts';
+import { onEachScheduler } from './each-scheduler.ts';
 import { installForOrdinaryUser, LoginNode, until } from './login-node.ts';
-import { realSchedulers } from './schedulers.ts';
 
 installForOrdinaryUser();
 
 const MARK = 'echo "$HEADWATER_NODE" >>ran';
 
 describe.concurrent('recovery', () => {
-  for (const scheduler of realSchedulers.filter(({ title, isUp }) => available(title, isUp()))) {
-    const { title, executor } = scheduler;
+  onEachScheduler((scheduler) => {
+    const { executor } = scheduler;
 
-    test(`${title}: a killed agent's queued, running and ended jobs are adopted with no new submit`, async (context) => {
+    test("a killed agent's queued, running and ended jobs are adopted with no new submit", async (context) => {
       const node = new LoginNode(scheduler, context);
       const tasks = {
         queued: { run: MARK, options: [executor === 'sge' ? '-h' : '--hold'] },
@@ -46,7 +45,7 @@ describe.concurrent('recovery', () => {
       expect(Date.parse(ended?.observed_at ?? '')).toBeLessThanOrEqual(Date.parse(resumedAt));
     });
 
-    test(`${title}: a submit that fails after queueing, and listings that fail in every way, repeat nothing`, async (context) => {
+    test('a submit that fails after queueing, and listings that fail in every way, repeat nothing', async (context) => {
       const node = new LoginNode(scheduler, context, { command_timeout: '4s', poll_min: '200ms', poll_max: '500ms' });
       node.intercept(
         node.commands.submit,
@@ -65,7 +64,7 @@ describe.concurrent('recovery', () => {
       context.expect(node.callsOf(node.commands.submit)).toHaveLength(2);
     });
 
-    test(`${title}: a job that is queued twice runs its command once`, async (context) => {
+    test('a job that is queued twice runs its command once', async (context) => {
       const node = new LoginNode(scheduler, context);
       node.intercept(node.commands.submit, 'real "$@" >/dev/null; real "$@"');
       const { exitCode, all } = await node.run({ tasks: { a: { each: ['x', 'y'], run: `${MARK}; sleep 2` } } });
@@ -73,5 +72,5 @@ describe.concurrent('recovery', () => {
       context.expect(exitCode, all).toBe(0);
       context.expect(node.lines('ran').toSorted()).toEqual(['a[x]', 'a[y]']);
     });
-  }
+  });
 });
