@@ -49,13 +49,16 @@ export function vanishedFailure(job: string, account: Account | undefined, asked
 
 /** A job has gone without claiming its launch. `log` is what the job itself printed. */
 export function unstartedFailure(job: string, account: Account | undefined, log: string): Failure {
-  if (account?.end === 'deleted') return { kind: 'deleted', cause: `job ${job} was deleted before it started` };
+  const output = log && { stderr: log };
+  // Slurm itself cancels a job whose node cannot launch it, and only the log says so.
+  if (account?.end === 'deleted')
+    return { kind: 'deleted', cause: `job ${job} was deleted before it started`, ...output };
   // A job that is deleted while it waits leaves no record.
   const how =
     account || log
       ? `ended before it ran the command${inBrackets(account?.text)}`
       : 'left the queue unrun, as a deleted job does';
-  return { kind: 'never-started', cause: `never started: job ${job} ${how}`, ...(log && { stderr: log }) };
+  return { kind: 'never-started', cause: `never started: job ${job} ${how}`, ...output };
 }
 
 /** Grid Engine has one code for both limits. It notices either a little late, and samples memory only now and then. */
