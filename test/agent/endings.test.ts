@@ -4,7 +4,8 @@ import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { answerQuestion } from '../../agent/answer.ts';
 import { sumOf } from '../../agent/spool/stamp.ts';
-import { awaiting, isAlive, RUN, TestSite, until } from './site.ts';
+import { isAlive } from '../support/processes.ts';
+import { awaiting, RUN, TestSite, until } from './site.ts';
 
 test('a try reports its start, then its ending with the time that it took', async () => {
   const site = new TestSite();

@@ -10,7 +10,8 @@ import { recordOf } from '../../agent/spool/record.ts';
 import { RunSpool } from '../../agent/spool/run-spool.ts';
 import { parseStatus } from '../../agent/spool/status-lines.ts';
 import { systemFiles } from '../../agent/system-files.ts';
-import { awaiting, isAlive, RUN, TestSite, until } from './site.ts';
+import { isAlive } from '../support/processes.ts';
+import { awaiting, RUN, TestSite, until } from './site.ts';
 
 const COUNTED = 'echo "$HEADWATER_NODE" >> ran';
 

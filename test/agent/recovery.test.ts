@@ -5,7 +5,8 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { liveRuns } from '../../agent/spool/run-spool.ts';
 import { MARK } from '../../agent/spool/status-lines.ts';
 import { systemFiles } from '../../agent/system-files.ts';
-import { awaiting, isAlive, RUN, TestSite, until } from './site.ts';
+import { isAlive } from '../support/processes.ts';
+import { awaiting, RUN, TestSite, until } from './site.ts';
 
 const COUNTED = 'echo "$HEADWATER_NODE" >> ran';
 

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { isAlive, TestSite, until } from './site.ts';
+import { isAlive } from '../support/processes.ts';
+import { TestSite, until } from './site.ts';
 
 const PROBES: Record<string, string> = {
   '$$ is the shell itself': 'echo $(($$ == BASHPID)) $BASH_SUBSHELL $#; [[ $(sh -c "echo \\$PPID"; :) ]]',

@@ -9,6 +9,7 @@ import { startAgent } from '../../agent/start.ts';
 import { textIdOf } from '../../shared/digest.ts';
 import type { Launch, Order, RunInfo, Work } from '../../shared/protocol/orders.ts';
 import type { Batch, FromSite, Report } from '../../shared/protocol/reports.ts';
+import { isAlive } from '../support/processes.ts';
 
 export const RUN = { id: 'trial', uid: 'u1' };
 
@@ -196,14 +197,6 @@ export class TestSite {
 /** Bash that blocks until the test makes that file, or is over. */
 export function awaiting(name: string): string {
   return `until [[ -e ${name} || ! -d $PWD ]]; do sleep 0.01; done`;
-}
-
-export function isAlive(pid: number): boolean {
-  try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
 }
 
 function killGroup(pid: number): void {

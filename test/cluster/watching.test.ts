@@ -118,15 +118,6 @@ test('accounting that hangs holds up no other launch', async () => {
   expect(later?.submitted).toEqual(['2.1']);
 });
 
-test("another program's job with the same id is neither waited for nor deleted", async () => {
-  const { world, fate } = await running();
-  world.job('1.1').name = 'other';
-  world.executor.kill(world.ticket(fate));
-  await world.pass(HOUR_MS);
-
-  expect([fate.isOver, world.deleted]).toEqual([true, []]);
-});
-
 test('agents that each live for one round come to the same verdict', async () => {
   const { world, fate } = await running();
   world.queue.clear();
@@ -152,6 +143,19 @@ test('a job that vanishes before its claim never started, and its own output say
     kind: 'never-started',
     cause: 'never started: job 1.1 ended before it ran the command',
     stderr: 'Illegal variable name.',
+  });
+});
+
+test("a job that is cancelled before its claim, as by a node's failed prolog, keeps its output too", async () => {
+  const { world, fate } = await queued();
+  world.files.write('/spool/run/jobs/task.hw-1.log', 'Error running slurm prolog: 1\n');
+  Object.assign(world.job('1.1'), { state: 'ended', account: { end: 'deleted', text: 'CANCELLED' } });
+  await world.pass(HOUR_MS);
+
+  expect(fate.failure).toEqual({
+    kind: 'deleted',
+    cause: 'job 1.1 was deleted before it started',
+    stderr: 'Error running slurm prolog: 1',
   });
 });
 

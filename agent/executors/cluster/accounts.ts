@@ -24,7 +24,7 @@ export class Accounts {
 
   /** There may be new records now. */
   expire(): void {
-    for (const [id, { isDone }] of this.#readings) if (isDone) this.#readings.delete(id);
+    for (const [key, { isDone }] of this.#readings) if (isDone) this.#readings.delete(key);
   }
 
   async settled(): Promise<void> {
@@ -32,7 +32,9 @@ export class Accounts {
   }
 
   #read(id: string, name: string): Promise<Map<number, Account>> {
-    const reading = this.#readings.get(id) ?? {
+    // Two jobs may have had one id.
+    const key = `${id} ${name}`;
+    const reading = this.#readings.get(key) ?? {
       isDone: false,
       accounts: this.#inTurn(() => this.#scheduler.account(id, name))
         .catch(() => new Map<number, Account>())
@@ -40,7 +42,7 @@ export class Accounts {
           reading.isDone = true;
         }),
     };
-    this.#readings.set(id, reading);
+    this.#readings.set(key, reading);
     return reading.accounts;
   }
 }

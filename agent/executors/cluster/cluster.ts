@@ -180,6 +180,6 @@ export class ClusterExecutor implements Executor {
       }),
     );
     accounts.expire();
-    return new Listing(jobs);
+    return new Listing(this.#cluster, jobs);
   }
 }

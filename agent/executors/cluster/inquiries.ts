@@ -44,7 +44,7 @@ export class Inquiries {
         continue;
       }
       const { note } = element.submission;
-      const job = listing.element(claimed.id, claimed.index);
+      const job = listing.claimant(ticket);
       const conclude = (account: Account | undefined) => {
         if (!account) return;
         // A pack's record covers all of its tries.

@@ -11,9 +11,9 @@ export function jobNameOf(tickets: Ticket[], randomId: string): string {
   return `${/^[a-z]/i.test(label) ? '' : '_'}${label}${MARK}${randomId}`;
 }
 
-/** Job ids come round again, so one that now names another program's job is not ours. */
+/** Whether some agent could have given this name. If so, it is safe as a file name. */
 export function isOurName(name: string): boolean {
-  return name.includes(MARK);
+  return /^[\w.+-]{1,100}$/.test(name) && name.includes(MARK);
 }
 
 /** Reads a claim's `123.4` or `123_4`. */

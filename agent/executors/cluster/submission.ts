@@ -45,7 +45,10 @@ export function jobsFolderOf(folder: string): string {
   return `${folder}/jobs`;
 }
 
-export function jobFileOf({ folder, note }: Submission, suffix: '.note' | '.manifest' | '.env' | '.log'): string {
+export function jobFileOf(
+  { folder, note }: { folder: string; note: Pick<Note, 'name'> },
+  suffix: '.note' | '.manifest' | '.env' | '.log',
+): string {
   return `${jobsFolderOf(folder)}/${note.name}${suffix}`;
 }
 

@@ -62,10 +62,10 @@ export class Watcher {
     return ledger.followersOf(ticket).length === 0 && !ledger.hasJobMovedOn(ticket);
   }
 
-  /** The job that its claim names, which after a repeated submit may not be the last. An empty claim names none. */
+  /** An empty claim names no job, so it is taken to be the last submit's. */
   #jobOf(ticket: Ticket, listing: Listing): { job?: Listed; index: number } {
     const claimed = splitElementId(ticket.claim?.job);
-    if (claimed) return { job: listing.element(claimed.id, claimed.index), index: claimed.index };
+    if (claimed) return { job: listing.claimant(ticket), index: claimed.index };
     const { submission, index = 0 } = this.#cluster.ledger.elementOf(ticket) ?? {};
     return { job: submission && listing.named(submission.note.name).get(index), index };
   }

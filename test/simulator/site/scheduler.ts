@@ -20,9 +20,11 @@ const MAX_EMPTY_LISTINGS = 2;
 /** A batch scheduler with room for everything, whose jobs run the wrapper. */
 export class FakeScheduler {
   readonly #elements = new Set<Element>();
+  /** By job id and name. */
   readonly #accounts = new Map<string, Map<number, Account>>();
   readonly #keepsAccounts: boolean;
   readonly #maxQueueMs: number;
+  readonly #ids: string[] = [];
   #stuck = 0;
   #emptyListings = 0;
 
@@ -43,7 +45,7 @@ export class FakeScheduler {
         return jobs;
       },
       reason: () => actor.call(() => 'its host is unwell'),
-      account: (id) => actor.call(() => new Map(this.#keepsAccounts ? this.#accounts.get(id) : [])),
+      account: (id, name) => actor.call(() => new Map(this.#keepsAccounts ? this.#accounts.get(`${id} ${name}`) : [])),
       delete: (id, indexes) => actor.call(() => this.#delete(id, indexes)).catch(() => {}),
       elementId: (id, index) => `${id}.${index}`,
     };
@@ -56,12 +58,20 @@ export class FakeScheduler {
     if (world.strikes('queueFull')) return { kind: 'full', text: 'too many jobs' };
     const hasFailed = world.strikes('submitFailed');
     if (hasFailed && world.random.chance(0.5)) throw new Fault('the submit timed out');
-    const id = String(100 + this.#accounts.size);
-    this.#accounts.set(id, new Map());
+    const id = this.#nextId();
+    this.#accounts.set(`${id} ${request.name}`, new Map());
     world.say(() => `submit ${id} ${request.name} of ${request.size}`);
     for (let index = 1; index <= request.size; index++) this.#enqueue({ id, index, request, state: 'waiting' });
     if (hasFailed) throw new Fault('the submit timed out');
     return { kind: 'accepted', id };
+  }
+
+  #nextId(): string {
+    const free = this.#ids.findLast((id) => ![...this.#elements].some((element) => element.id === id));
+    if (free && this.host.world.strikes('idReused')) return free;
+    const id = String(100 + this.#ids.length);
+    this.#ids.push(id);
+    return id;
   }
 
   #enqueue(element: Element): void {
@@ -88,7 +98,7 @@ export class FakeScheduler {
   #end(element: Element, end: Account['end']): void {
     this.host.world.say(() => `job ${element.id}.${element.index} ${end}`);
     this.#elements.delete(element);
-    this.#accounts.get(element.id)?.set(element.index, { end, text: end });
+    this.#accounts.get(`${element.id} ${element.request.name}`)?.set(element.index, { end, text: end });
   }
 
   #list(): Listed[] {

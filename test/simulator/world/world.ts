@@ -26,6 +26,7 @@ const WORST_RATES = {
   listingFailed: 0.5,
   listingHung: 0.1,
   listingEmpty: 0.3,
+  idReused: 0.5,
   jobStuck: 0.1,
   jobRequeued: 0.03,
   hostDied: 0.03,
