@@ -1,5 +1,6 @@
 import type { RealTry } from '../checks/witness.ts';
 import { additionOf, needText } from '../users/document.ts';
+import { MAKER } from '../users/spec.ts';
 import { anyRows, anyValue, sheetOf } from '../users/values.ts';
 import type { LaunchRecord } from './record.ts';
 import type { Wrapper } from './wrapper.ts';
@@ -34,8 +35,9 @@ export async function runCommand(wrapper: Wrapper, record: LaunchRecord, real: R
   if (program.signals || program.adds) await wrapper.pause(1000);
   if (random.chance(program.failureRate)) return 3;
 
-  for (const { path, isSheet } of record.outputs) {
-    if (isSheet) real.rows = anyRows(random);
+  for (const { path } of record.outputs) {
+    // A reload may make a table of it later.
+    if (real.node === MAKER) real.rows = anyRows(random);
     disk.putFromAfar(path, real.rows ? sheetOf('made', real.rows) : `${real.node}\n`);
   }
   return 0;
