@@ -1,20 +1,39 @@
-import { systemClock } from '../shared/clock.ts';
-import type { OutputChunk, OutputRead, Question, Response } from '../shared/protocol/questions.ts';
-import { type Bounds, takeLook } from './look.ts';
+import { hostname } from 'node:os';
+import { sleep, systemClock } from '../shared/clock.ts';
+import type { Seen, WantedSheet } from '../shared/protocol/look.ts';
+import type { LookQuestion, OutputChunk, OutputRead, Question, Response } from '../shared/protocol/questions.ts';
+import { LOOK_AGAIN_MS, mayShowLate, type Viewpoint } from './late-writes.ts';
+import { type Bounds, NotYetVisible, takeLook } from './look.ts';
 import { outputPath, runFolder } from './spool/layout.ts';
 import { readOutput } from './spool/output.ts';
 import { systemFiles } from './system-files.ts';
 
+interface Place {
+  root: string;
+  spool: string;
+  bounds?: Bounds;
+}
+
 /** Answers from the site's files, and changes nothing. Rejects if it could not find out. */
-export async function answerQuestion<Asked extends Question>(
-  question: Asked,
-  { root, spool, bounds }: { root: string; spool: string; bounds?: Bounds },
-): Promise<Response<Asked>> {
+export async function answerQuestion<Asked extends Question>(question: Asked, place: Place): Promise<Response<Asked>> {
   const response =
     question.kind === 'look'
-      ? await takeLook(question.look, { files: systemFiles, clock: systemClock, root, bounds, isPatient: false })
-      : question.reads.map((read) => chunkOf(runFolder(spool, question.uid), read));
+      ? await answerLook(question, place, { files: systemFiles, clock: systemClock, host: hostname() })
+      : question.reads.map((read) => chunkOf(runFolder(place.spool, question.uid), read));
   return response as Response<Asked>;
+}
+
+export async function answerLook({ look, patience }: LookQuestion, place: Place, here: Viewpoint): Promise<Seen> {
+  const isPatient = (sheet: WantedSheet) =>
+    patience !== undefined &&
+    mayShowLate(here, runFolder(place.spool, patience.uid), sheet, patience.waits * LOOK_AGAIN_MS);
+  try {
+    return await takeLook(look, { ...here, ...place, isPatient });
+  } catch (error) {
+    if (!(error instanceof NotYetVisible)) throw error;
+    await sleep(here.clock, LOOK_AGAIN_MS);
+    return { sheets: {}, files: {} };
+  }
 }
 
 function chunkOf(folder: string, { launch, stream, offset, maxBytes }: OutputRead): OutputChunk {

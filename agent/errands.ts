@@ -1,11 +1,11 @@
 import { sleep } from '../shared/clock.ts';
-import type { Look } from '../shared/protocol/look.ts';
+import type { Look, WantedSheet } from '../shared/protocol/look.ts';
 import { under } from '../shared/workflow/expand/paths.ts';
+import { LOOK_AGAIN_MS, mayShowLate } from './late-writes.ts';
 import { type Bounds, NotYetVisible, stampAt, takeLook } from './look.ts';
 import type { Outbox } from './session/outbox.ts';
 import type { Site } from './world.ts';
 
-const RETRY_MS = 1000;
 const LOOKING = "read the run's files";
 
 /** What one session has been asked to find out about the site's files. */
@@ -16,18 +16,19 @@ export class Errands {
   constructor(
     private readonly site: Site,
     private readonly outbox: Outbox,
+    private readonly folder: string,
     private readonly workdir: string,
     private readonly bounds: Bounds | undefined,
   ) {}
 
   async look({ id, ...look }: Look & { id: number }): Promise<void> {
-    const { files, root, clock, config, troubles } = this.site;
-    const patientUntilMs = clock.elapsedMs() + config.graceMs;
+    const { files, root, clock, troubles } = this.site;
+    const sinceMs = clock.elapsedMs();
+    const isPatient = (sheet: WantedSheet) => mayShowLate(this.site, this.folder, sheet, clock.elapsedMs() - sinceMs);
     if (this.#looks.has(id)) return;
     this.#looks.add(id);
     while (!this.outbox.isClosed) {
       try {
-        const isPatient = clock.elapsedMs() < patientUntilMs;
         this.outbox.tell({
           seen: { id, ...(await takeLook(look, { files, clock, root, bounds: this.bounds, isPatient })) },
         });
@@ -35,7 +36,7 @@ export class Errands {
       } catch (error) {
         if (!(error instanceof NotYetVisible)) troubles.note(LOOKING, error);
       }
-      await sleep(clock, RETRY_MS);
+      await sleep(clock, LOOK_AGAIN_MS);
     }
   }
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { type Clock, sleep } from '../shared/clock.ts';
-import type { FileStamp, FileSum, Look, Seen } from '../shared/protocol/look.ts';
+import type { FileStamp, Look, Seen, WantedSheet } from '../shared/protocol/look.ts';
 import { Refusal } from '../shared/refusal.ts';
 import { under } from '../shared/workflow/expand/paths.ts';
 import { MAX_SHEET_BYTES } from '../shared/workflow/limits.ts';
@@ -16,8 +16,8 @@ export interface Looking {
   files: Files;
   clock: Clock;
   root: string;
-  /** Whether a sheet that does not match its sum may yet do so. */
-  isPatient: boolean;
+  /** Whether that sheet is worth waiting for, if it matches no sum. */
+  isPatient(sheet: WantedSheet): boolean;
   bounds?: Bounds;
 }
 
@@ -27,7 +27,8 @@ export class NotYetVisible extends Error {}
 export async function takeLook(look: Look, looking: Looking): Promise<Seen> {
   const workdir = resolve(looking.root, look.workdir);
   const sheets: [string, Seen['sheets'][string]][] = [];
-  for (const { path, sum } of look.sheets) sheets.push([path, await lookAtSheet(under(workdir, path), sum, looking)]);
+  for (const sheet of look.sheets)
+    sheets.push([sheet.path, await lookAtSheet(under(workdir, sheet.path), sheet, looking)]);
   const stamps: [string, FileStamp | null][] = [];
   const { clock } = looking;
   let restedMs = clock.elapsedMs();
@@ -53,17 +54,21 @@ export function stampAt(files: Files, path: string): FileStamp | null {
   }
 }
 
-async function lookAtSheet(path: string, sum: FileSum | undefined, looking: Looking): Promise<Seen['sheets'][string]> {
+async function lookAtSheet(path: string, wanted: WantedSheet, looking: Looking): Promise<Seen['sheets'][string]> {
   const problem = (cause: string, remedy: string) => ({ problems: [{ place: path, cause, remedy }] });
   const outside = await looking.bounds?.(path);
   if (outside) return problem(outside, "Move it, or add its folder to the site's allow list.");
+  const isPatient = looking.isPatient(wanted);
+  const sum = wanted.sum ?? wanted.writer?.sum;
+  if (isPatient && !sum) throw new NotYetVisible();
   try {
     const size = looking.files.stat(path)?.size ?? 0;
     if (size > MAX_SHEET_BYTES) return problem(`the sheet is over ${MAX_SHEET_BYTES / 2 ** 20} MiB`, 'Split it.');
     const bytes = looking.files.read(path, 0, MAX_SHEET_BYTES + 1);
-    if (sum && looking.isPatient && (!bytes || sumOf(bytes) !== sum)) throw new NotYetVisible();
+    if (isPatient && (!bytes || sumOf(bytes) !== sum)) throw new NotYetVisible();
     if (!bytes) return problem('there is no such file', 'Check the path of the sheet.');
-    if (sum && sumOf(bytes) !== sum) return problem('it has changed since its task wrote it', 'Run that task again.');
+    if (wanted.sum && sumOf(bytes) !== sum)
+      return problem('it has changed since its task wrote it', 'Run that task again.');
     const { readSheet } = await import('../shared/workflow/sheet.ts');
     return readSheet(path, bytes);
   } catch (error) {

@@ -53,14 +53,20 @@ export class ServedRun implements Worker, RunContext {
     const { info } = sync;
     if (sync.ended) return () => {};
     const executor = info.executor ?? site.config.executor;
-    this.#spool.open(info, site.config.killGraceMs);
+    this.#spool.open(info, site.config);
     const admission = await admit(site, this.#spool, info);
     await Promise.all([site.loadExecutor('local'), site.loadExecutor(executor)]);
     return () => {
       const { workdir, bounds } = admission;
       const setting = { run, info, workdir, spool: this.#spool, texts: new Map(), config: site.config };
       const { outbox } = this.session;
-      if (outbox) this.#terms = { setting, admission, executor, errands: new Errands(site, outbox, workdir, bounds) };
+      if (outbox)
+        this.#terms = {
+          setting,
+          admission,
+          executor,
+          errands: new Errands(site, outbox, this.folder, workdir, bounds),
+        };
       this.#takeOn(sync);
     };
   }

@@ -4,6 +4,7 @@
  *     live                     the run's id, for as long as it has not ended
  *     wrapper.sh, bin/         what a compute node runs
  *     grace                    seconds between TERM and KILL
+ *     lag                      milliseconds that another host's write may take to show
  *     added/                   what tries added, if the site has an allow list
  *     texts/                   scripts and lists
  *     jobs/                    the cluster executor's own
@@ -14,6 +15,8 @@ export function runFolder(spool: string, uid: string): string {
   if (!/^[\w-]+$/.test(uid)) throw new Error(`"${uid}" is not a run's uid`);
   return `${spool}/${uid}`;
 }
+
+export const LAG_FILE = 'lag';
 
 export const BLOCK_SIZE = 256;
 

@@ -5,7 +5,8 @@ import type { Files } from '../files.ts';
 import ecflowClient from '../shell/ecflow-client.sh?raw';
 import hw from '../shell/hw.sh?raw';
 import { wrapper } from '../shell/wrapper.ts';
-import { runFolder } from './layout.ts';
+import type { SiteConfig } from '../site/config.ts';
+import { LAG_FILE, runFolder } from './layout.ts';
 
 /** The files of one run that the agent writes for its wrappers. */
 export class RunSpool {
@@ -21,7 +22,7 @@ export class RunSpool {
     this.folder = runFolder(spool, run.uid);
   }
 
-  open(info: RunInfo, killGraceMs: number): void {
+  open(info: RunInfo, { killGraceMs, graceMs }: SiteConfig): void {
     const { files, folder } = this;
     this.#written.clear();
     // The closed folder keeps all that is in it private, so jobs can keep their own umask.
@@ -31,6 +32,7 @@ export class RunSpool {
     this.put('live', () => this.run.id);
     this.put('wrapper.sh', () => wrapper);
     this.put('grace', () => `${Math.ceil(killGraceMs / 1000)}\n`);
+    this.put(LAG_FILE, () => `${graceMs}\n`);
     this.put('bin/hw', () => hw);
     if (info.workflow.ecflow) this.put('bin/ecflow_client', () => ecflowClient);
   }

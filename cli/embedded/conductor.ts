@@ -64,7 +64,8 @@ export async function own(backend: Backend, root: string, runId: string): Promis
   return {
     backend,
     load,
-    submit: (request) => submit({ ask: backend.ask, send: (_runId, sent) => owner.send(sent) }, runId, request),
+    submit: (request) =>
+      submit({ ask: backend.ask, send: (_runId, sent) => owner.send(sent) }, runId, request, progress.note),
     async drain() {
       await owner.send(newRequest({ kind: 'cancel', drain: true }, 'to resume with changes'));
       await follow();

@@ -36,7 +36,7 @@ export function watch(backend: Backend, runId: string): Conductor {
       loaded = await loadRun(backend, runId);
       return loaded;
     },
-    submit: (request) => submit(backend, runId, request),
+    submit: (request) => submit(backend, runId, request, (text) => process.stderr.write(`${text}\n`)),
     follow: followRun,
     detach: async () => {},
     close: async () => {},

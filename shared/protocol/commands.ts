@@ -84,8 +84,8 @@ export interface RunOptions {
 export type Reply =
   | { kind: 'accepted'; message: string }
   | { kind: 'refused'; code: RefusalCode; problems: Problem[] }
-  /** Ask the site, then send the request again with what was seen. */
-  | { kind: 'look'; site: string; look: Look }
+  /** Ask the site, then send the request again with what was seen. `uid` is the run's, whose tries may have written the sheets. */
+  | { kind: 'look'; site: string; look: Look; uid?: string }
   | { kind: 'preview'; steps: PreviewStep[] };
 
 /** `repeat` is a trigger's event that has already started its run. `changed` is a live run whose plan would change. */

@@ -5,9 +5,17 @@ import type { Sheet } from '../workflow/graph.ts';
 export interface Look {
   /** Absolute, or relative to the site's root. */
   workdir: string;
-  /** With a `sum`, the file is read only once it matches: another host's write may show late. */
-  sheets: { path: string; sum?: FileSum }[];
+  sheets: WantedSheet[];
   paths: string[];
+}
+
+/** Another host's write may show late or in part. So a produced sheet is read once it matches a sum, or has had time to. */
+export interface WantedSheet {
+  path: string;
+  /** What it must match. */
+  sum?: FileSum;
+  /** The try that produced it, and the sum that it had then if it may have been edited since. */
+  writer?: { launch: number; sum?: FileSum };
 }
 
 /** The answer to a `Look`, by the paths as it spelled them. A site that could not find out does not answer. */

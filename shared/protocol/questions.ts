@@ -1,7 +1,14 @@
 import type { Look, Seen } from './look.ts';
 
 /** What a user's command asks a site directly. Neither it nor its response changes anything, or enters a log. */
-export type Question = { kind: 'look'; look: Look } | { kind: 'output'; uid: string; reads: OutputRead[] };
+export type Question = LookQuestion | { kind: 'output'; uid: string; reads: OutputRead[] };
+
+export interface LookQuestion {
+  kind: 'look';
+  look: Look;
+  /** With this, a site may pause and then answer with nothing, while a sheet of that run is on its way. `waits` counts those answers. */
+  patience?: { uid: string; waits: number };
+}
 
 export type Response<Asked extends Question = Question> = Asked extends { kind: 'look' } ? Seen : OutputChunk[];
 

@@ -13,14 +13,27 @@ export async function submit(
   backend: Pick<Backend, 'send' | 'ask'>,
   runId: string,
   request: Request,
+  note?: (text: string) => void,
 ): Promise<Answered> {
   let seen: Seen | undefined = request.seen;
   for (let looks = 0; looks < MAX_LOOKS; looks++) {
     const reply = await backend.send(runId, { ...request, seen });
     if (reply.kind === 'refused') throw new Denial(reply.code, reply.problems);
     if (reply.kind !== 'look') return reply;
-    const more = await backend.ask(reply.site, { kind: 'look', look: reply.look });
+    const more = await lookAtSite(backend, reply, note);
     seen = { sheets: { ...seen?.sheets, ...more.sheets }, files: { ...seen?.files, ...more.files } };
   }
   throw new Error(`The site did not show what run "${runId}" asked to see.`);
+}
+
+async function lookAtSite(
+  backend: Pick<Backend, 'ask'>,
+  { site, look, uid }: Extract<Reply, { kind: 'look' }>,
+  note?: (text: string) => void,
+): Promise<Seen> {
+  for (let waits = 0; ; waits++) {
+    const seen = await backend.ask(site, { kind: 'look', look, patience: uid ? { uid, waits } : undefined });
+    if (look.sheets.every(({ path }) => Object.hasOwn(seen.sheets, path))) return seen;
+    if (waits === 0) note?.("Waiting up to the site's grace period for a table that another host has just written.");
+  }
 }

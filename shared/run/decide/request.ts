@@ -53,7 +53,8 @@ function carryOut(draft: Draft, request: Request, command: Command): Reply {
 
 function lookOrPreview(draft: Draft, { seen = NOTHING_SEEN, dryRun }: Request): Reply | undefined {
   const wanted = survey(draft, { seen });
-  if (wanted) return { kind: 'look', site: draft.state.facts.site, look: wanted.look };
+  const { site, run } = draft.state.facts;
+  if (wanted) return { kind: 'look', site, look: wanted.look, uid: run.uid };
   return dryRun ? previewOf(draft) : undefined;
 }
 

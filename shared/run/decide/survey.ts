@@ -1,4 +1,4 @@
-import type { Look, Seen } from '../../protocol/look.ts';
+import type { Look, Seen, WantedSheet } from '../../protocol/look.ts';
 import { Refusal } from '../../refusal.ts';
 import type { SheetSource } from '../../workflow/graph.ts';
 import type { ReadSheets } from '../events.ts';
@@ -34,10 +34,7 @@ export function survey(
     dropUndecided(draft);
     return undefined;
   }
-  const sheets = sources.map(({ path, producer }) => {
-    const progress = producer && nodeOf(state.net, producer).progress;
-    return { path, sum: progress?.reused ? undefined : progress?.work?.sums?.[path] };
-  });
+  const sheets = sources.map((source) => wantedOf(state, source));
   const versions = Object.fromEntries(sources.map(({ table, version }) => [table, version]));
   return { look: { workdir: state.net.graph.workdir, sheets, paths }, versions };
 }
@@ -78,6 +75,14 @@ export function isPlanCurrent(state: RunState): boolean {
 
 export function sheetFrom(seen: Seen | undefined, path: string): Seen['sheets'][string] | undefined {
   return seen && Object.hasOwn(seen.sheets, path) ? seen.sheets[path] : undefined;
+}
+
+/** A try that was launched before its output became a table took no sum. */
+function wantedOf({ net }: RunState, { path, producer }: SheetSource): WantedSheet {
+  const progress = producer && nodeOf(net, producer).progress;
+  if (!progress?.work) return { path };
+  const [launch, sum] = [progress.work.recipe.id, progress.work.sums?.[path]];
+  return progress.reused ? { path, writer: { launch, sum } } : { path, sum, writer: { launch } };
 }
 
 function readSheets(draft: Draft, { seen, versions }: Knowledge): boolean {

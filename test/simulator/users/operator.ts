@@ -1,4 +1,4 @@
-import { takeLook } from '../../../agent/look.ts';
+import { answerLook } from '../../../agent/answer.ts';
 import type { Command, Control, Request } from '../../../shared/protocol/commands.ts';
 import type { Question } from '../../../shared/protocol/questions.ts';
 import { Refusal } from '../../../shared/refusal.ts';
@@ -149,15 +149,11 @@ export class Operator {
   /** Sends it until it has an answer. */
   async #deliver(request: Request): Promise<boolean> {
     const { world, cloud } = this;
-    const looking = {
-      files: this.disk.viewOf(),
-      clock: new Actor(world, 'clockSkewed').clock,
-      root: '/site',
-      isPatient: false,
-    };
+    const here = { files: this.disk.viewOf(), clock: new Actor(world, 'clockSkewed').clock, host: 'login' };
+    const place = { root: '/site', spool: '/site/spool' };
     const backend = {
       send: (_: string, sent: Request) => cloud.control(sent),
-      ask: (_: string, question: Question) => question.kind === 'look' && takeLook(question.look, looking),
+      ask: (_: string, question: Question) => question.kind === 'look' && answerLook(question, place, here),
     } as unknown as Backend;
     world.say(() => `operator: ${JSON.stringify({ ...request.command, definition: undefined })}`);
     for (;;) {
