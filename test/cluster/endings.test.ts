@@ -97,7 +97,8 @@ describe.concurrent('how jobs end', () => {
       const tasks = {
         time: { run: FOREVER, options: ['-l', 'h_rt=2'] },
         one: { run: hog(400), memory: '200M' },
-        many: { run: `for _ in 1 2 3 4; do ${hog(90)} & done; wait`, memory: '200M' },
+        // Another size, for an array of its own: Grid Engine may stop measuring an element that shares one.
+        many: { run: `for _ in 1 2 3 4; do ${hog(90)} & done; wait`, memory: '210M' },
         stuck: { run: 'true', options: ['-i', '/no/such/file'] },
       };
       await node.run({ tasks }, '--keep-going');
@@ -106,7 +107,7 @@ describe.concurrent('how jobs end', () => {
       expect(causesOf(node)).toEqual({
         time: expect.stringMatching(/^time limit reached/),
         one: 'out of memory (200 MB): exit code 1',
-        many: expect.stringMatching(/^out of memory \(200 MB\): the scheduler ended job/),
+        many: expect.stringMatching(/^out of memory \(210 MB\): the scheduler ended job/),
         stuck: expect.stringMatching(/^stuck in Eqw: .*\/no\/such\/file/),
       });
       expect(await node.isQueued(await node.jobAt('node.submit', 'stuck'))).toBe(false);
