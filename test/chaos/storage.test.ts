@@ -7,7 +7,7 @@ import { ownLog } from '../../shared/files/owned-log.ts';
 import { loadRun } from '../../shared/services/load.ts';
 import { available } from '../support/requires.ts';
 import { eventually, test, type Workspace } from '../support/workspace.ts';
-import { expectSoundLedger, expectTraceOfLog, LEDGER, writeLedgeredWorkflow } from './ledger.ts';
+import { expectSoundLedger, expectTraceOfLog, writeLedgeredWorkflow } from './ledger.ts';
 
 describe.concurrent('a log', () => {
   test('that is cut at any byte of its last commit is the log before that commit, and can go on', async ({
@@ -90,13 +90,14 @@ test.concurrent('a disk that fills up stops the run, and changes no result', asy
   );
   try {
     writeLedgeredWorkflow(workspace, 10);
+    // A task fills it, since the run could be over before this process had its turn.
+    const fill = `[[ $HEADWATER_NODE != 'first[3]' ]] || head -c 5M /dev/zero >'${home}/filler' 2>&- || true`;
+    workspace.write('work.sh', `${fill}\n${workspace.read('work.sh')}`);
     const run = workspace.run('-j', '2');
     let said = '';
     run.stderr.on('data', (chunk) => {
       said += chunk;
     });
-    await eventually(() => expect(workspace.lines(LEDGER).length).toBeGreaterThan(2), 20);
-    expect(() => writeFileSync(`${home}/filler`, Buffer.alloc(5 << 20))).toThrow('ENOSPC');
     await eventually(() => expect(said).toMatch(/ENOSPC|no space/i));
     rmSync(`${home}/filler`);
     await run;
