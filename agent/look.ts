@@ -65,10 +65,10 @@ async function lookAtSheet(path: string, wanted: WantedSheet, looking: Looking):
     const size = looking.files.stat(path)?.size ?? 0;
     if (size > MAX_SHEET_BYTES) return problem(`the sheet is over ${MAX_SHEET_BYTES / 2 ** 20} MiB`, 'Split it.');
     const bytes = looking.files.read(path, 0, MAX_SHEET_BYTES + 1);
-    if (isPatient && (!bytes || sumOf(bytes) !== sum)) throw new NotYetVisible();
+    const isWhole = bytes && (isPatient || wanted.sum) && sumOf(bytes) === sum;
+    if (isPatient && !isWhole) throw new NotYetVisible();
     if (!bytes) return problem('there is no such file', 'Check the path of the sheet.');
-    if (wanted.sum && sumOf(bytes) !== sum)
-      return problem('it has changed since its task wrote it', 'Run that task again.');
+    if (wanted.sum && !isWhole) return problem('it has changed since its task wrote it', 'Run that task again.');
     const { readSheet } = await import('../shared/workflow/sheet.ts');
     return readSheet(path, bytes);
   } catch (error) {

@@ -1,9 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { readProcess } from '../../shared/files/process.ts';
 
 export function isAlive(pid: number): boolean {
-  try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
+  return readProcess(pid) !== undefined;
 }
